@@ -1,0 +1,30 @@
+# Settings that every folder's rules share.
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+
+MISSING := $(shell CC='$(CC)' sh .make/packages.sh missing $(or $(MAKECMDGOALS),all))
+ifneq ($(MISSING),)
+$(error missing $(MISSING); `make $(strip deps $(MAKECMDGOALS))` installs what is needed)
+endif
+
+CFLAGS ?= -O2
+VERSION := $(shell sed -n 's/.*define UNMUX_VERSION "\(.*\)"/\1/p' kernel/unmux.h)
+PROGRAM_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Ikernel -I.
+
+# Programs are small, so each is one compiler call, and depends on every header and on the flags.
+COMMON := $(wildcard */*.h */*/*.h) build/flags
+COMPILE = $(CC) $(PROGRAM_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
+
+build/flags: export SETTINGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(SANITIZE)
+build/flags: FORCE
+	@mkdir -p build/obj build/tests build/results
+	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
+
+.PHONY: all help clean FORCE
+all: build/libunmux.a build/unmux build/unmux-gen
+
+help:
+	@sed -n 's/^## \{0,1\}//p' Makefile
+
+clean:
+	rm -rf $(filter-out build/campaign,$(wildcard build/*))

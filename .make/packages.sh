@@ -1,0 +1,147 @@
+#!/bin/sh
+# Usage: packages.sh missing|install GOAL...
+# Lists or installs the Debian and Ubuntu packages that the goals need and this machine lacks.
+set -eu
+action=$1
+shift
+missing=
+
+lacks() {
+    missing="$missing $1"
+}
+
+# Each takes a package, and the thing that shows it is there.
+program() {
+    command -v "$2" >/dev/null || lacks "$1"
+}
+
+header() {
+    echo "#include <$2>" | ${CC:-cc} -E - >/dev/null 2>&1 || lacks "$1"
+}
+
+path() {
+    [ -e "$2" ] || lacks "$1"
+}
+
+needs() {
+    for need; do packages_for "$need"; done
+}
+
+packages_for() {
+    case $1 in
+    all | install)
+        compiler=${CC:-cc}
+        program gcc "${compiler%% *}"
+        header libc6-dev stdio.h
+        ;;
+    follow) needs latency && header libcurl4-openssl-dev curl/curl.h ;;
+    node)
+        needs all
+        program nodejs node
+        program npm npm
+        path libnode-dev "$(dirname "$(command -v node || echo /usr/bin/node)")/../include/node"
+        ;;
+    latency | latency-sweep) needs all && header libuv1-dev uv.h ;;
+    bench)
+        needs all
+        program g++ c++
+        path libbenchmark-dev /usr/include/benchmark/benchmark.h
+        ;;
+    bench-peers)
+        needs all
+        program hyperfine hyperfine
+        program nodejs node
+        program npm npm
+        program golang-go go
+        path time /usr/bin/time
+        path golang-github-docker-docker-dev /usr/share/gocode/src/github.com/docker/docker
+        path python3-docker /usr/lib/python3/dist-packages/docker
+        ;;
+    bench-node) needs node latency ;;
+    test-bench | report)
+        needs latency bench bench-peers bench-node
+        program gnuplot-nox gnuplot
+        program jq jq
+        ;;
+    fuzz | fuzz-replay | fuzz-coverage | fuzz-seeds)
+        needs all
+        program clang clang
+        program g++ c++ # libFuzzer links the C++ library
+        program llvm llvm-cov
+        path libclang-rt-dev "$(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
+        ;;
+    fuzz-afl | fuzz-mutants | test-fuzz)
+        needs fuzz
+        program afl++ afl-fuzz
+        [ "$1" != test-fuzz ] || needs shunit2
+        ;;
+    prove)
+        needs all
+        program frama-c-base frama-c
+        program why3 why3
+        program z3 z3
+        program cvc4 cvc4
+        ;;
+    shunit2) program shunit2 shunit2 ;;
+    test)
+        needs all shunit2
+        header libcmocka-dev cmocka.h
+        path time /usr/bin/time
+        ;;
+    test-cross)
+        needs all
+        program qemu-user qemu-s390x
+        for pair in s390x-linux-gnu:s390x aarch64-linux-gnu:arm64 arm-linux-gnueabihf:armhf; do
+            program "gcc-${pair%:*}" "${pair%:*}-gcc"
+            path "libc6-dev-${pair#*:}-cross" "/usr/${pair%:*}/include/stdio.h"
+        done
+        program gcc-arm-none-eabi arm-none-eabi-gcc
+        path libnewlib-dev /usr/include/newlib/string.h
+        program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
+        program g++ c++
+        ;;
+    test-vendor)
+        needs test latency
+        program g++ c++
+        program cmake cmake
+        program git git
+        program pkg-config pkg-config
+        ;;
+    test-node) needs node shunit2 ;;
+    test-live)
+        needs follow test-node
+        path docker.io /usr/sbin/dockerd
+        path busybox-static /usr/share/doc/busybox-static
+        path time /usr/bin/time
+        program curl curl
+        ;;
+    lint)
+        needs test follow node bench
+        program clang clang
+        program clang-format clang-format
+        program clang-tidy clang-tidy
+        program shellcheck shellcheck
+        program golang-go go
+        path golang-github-docker-docker-dev /usr/share/gocode/src/github.com/docker/docker
+        path flake8 /usr/bin/flake8
+        path mypy /usr/bin/mypy
+        program mandoc mandoc
+        ;;
+    esac
+}
+
+needs "$@"
+missing=$(echo "$missing" | tr ' ' '\n' | sort -u | xargs)
+if [ "$action" = missing ]; then
+    echo "$missing"
+elif [ -n "$missing" ]; then
+    command -v apt-get >/dev/null || {
+        echo "make deps needs apt-get. Install your system's equivalent of: $missing" >&2
+        exit 1
+    }
+    echo "Installing $missing"
+    [ "$(id -u)" = 0 ] && set -- || set -- sudo
+    "$@" apt-get -qq update
+    # shellcheck disable=SC2086 # a list of names
+    "$@" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing
+fi

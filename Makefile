@@ -1,0 +1,46 @@
+# Each folder keeps its own rules. This file lists the goals, for `make help`.
+#
+## make                 the library, the filter and the generator; needs only a C compiler
+## make deps GOAL...    install the Debian or Ubuntu packages that the goals need, then make them
+## make install         headers, library, unmux.pc, filter and man page (PREFIX, DESTDIR)
+## make uninstall       remove them
+## make follow          build/unmux-follow, which follows many containers on one thread
+## make node            the Node.js addon, as an npm tarball
+## make dist            a source tarball
+## make clean           remove build/, except the fuzz campaigns' work
+##
+## make latency         greedy against yielding drains, in under 40 s (LATENCY_FLAGS)
+## make latency-sweep   the same by backlog, connections, sink, workload, budget and load
+## make bench           decode, drain, split and lines against baselines (BENCH_FLAGS)
+## make bench-peers     the filter against the Go, Python and npm decoders
+## make bench-node      the backlog scenario inside Node.js
+## make report          run those five, and remake REPORT.md and its plots
+##
+## make fuzz            a libFuzzer campaign (FUZZ_SECONDS, FUZZ_TARGET, FUZZ_JOBS, FUZZ_SANITIZER)
+## make fuzz-afl        the same with AFL++
+## make fuzz-replay     run FUZZ_TARGET on the file FUZZ_INPUT
+## make fuzz-coverage   the seeds' line and branch coverage of the kernel
+## make fuzz-mutants    plant bugs, and time each engine finding them
+## make fuzz-seeds      remake the committed seeds
+## make fuzz-targets    only build the targets (CC, CFLAGS, LIB_FUZZING_ENGINE)
+## make prove           prove the decoder with Frama-C
+##
+## make test            unit, property and command tests, under ASan and UBSan
+## make test-cross      the kernel's tests on other processors
+## make test-vendor     each way to vendor the kernel, from outside this tree
+## make test-node       the addon
+## make test-live       the filter, follower and addon against a private dockerd (as root)
+## make test-bench      every benchmark briefly, for correctness
+## make test-fuzz       the campaign scripts, on a planted bug
+## make lint            formatters, linters and strict warnings
+
+.DEFAULT_GOAL := all
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include .make/deps.mk
+else
+include .make/common.mk
+include kernel/rules.mk corpus/rules.mk examples/rules.mk
+include tests/rules.mk fuzz/rules.mk bench/rules.mk
+include .make/package.mk .make/lint.mk
+endif

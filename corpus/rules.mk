@@ -1,0 +1,2 @@
+build/unmux-gen: corpus/main.c corpus/gen.c $(COMMON)
+	$(COMPILE)
