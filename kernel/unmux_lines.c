@@ -88,7 +88,7 @@ static size_t line_size(const uint8_t *data, size_t size)
 }
 
 /* Offers `size` bytes, prefix and text. Once they are taken, the buffer has only its held bytes. */
-static bool deliver(job *j, unmux_line_buffer *b, const uint8_t *data, size_t prefix, size_t size,
+static inline bool deliver(job *j, unmux_line_buffer *b, const uint8_t *data, size_t prefix, size_t size,
                     bool last)
 {
     const unmux_stream stream = b == &j->lines->err ? UNMUX_STDERR : UNMUX_STDOUT;
@@ -112,28 +112,35 @@ static void make_room(job *j, unmux_line_buffer *b)
         memmove(b->data, b->data + part, b->held_);
 }
 
-/* Takes text up to the end of one line, and returns how much. */
-static size_t take_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
+/* Copies text, up to the end of one line, into the buffer. Returns how much. */
+static size_t buffer_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
 {
-    const size_t room = b->capacity - b->size_;
-
-    if (b->size_ > 0 && room == 0) {
+    if (b->size_ == b->capacity) {
         make_room(j, b);
         return 0;
     }
-    if (b->size_ > 0)
-        size = smaller(size, room);
+    size = smaller(size, b->capacity - b->size_);
     const size_t line = line_size(data, size);
-    if (line > 0)
-        size = line;
 
-    if (b->size_ == 0 && (line > 0 || size > room))
-        return deliver(j, b, data, 0, size, line > 0) ? size : 0;
-    memcpy(b->data + b->size_, data, size);
+    memcpy(b->data + b->size_, data, line > 0 ? line : size);
     if (line > 0)
-        return deliver(j, b, b->data, b->prefix_, b->size_ + size, true) ? size : 0;
+        return deliver(j, b, b->data, b->prefix_, b->size_ + line, true) ? line : 0;
     b->size_ += size;
     return size;
+}
+
+/* Takes text, up to the end of one line, with no copy if it can. Returns how much. */
+static inline size_t take_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
+{
+    if (b->size_ > 0)
+        return buffer_text(j, b, data, size);
+    const size_t line = line_size(data, size);
+
+    if (line > 0)
+        return deliver(j, b, data, 0, line, true) ? line : 0;
+    if (size > b->capacity)
+        return deliver(j, b, data, 0, size, false) ? size : 0;
+    return buffer_text(j, b, data, size);
 }
 
 /* Takes bytes at the start of a fragment, and returns how many. */
@@ -179,26 +186,38 @@ static size_t take_prefix(job *j, unmux_line_buffer *b, const unmux_piece *piece
     return size;
 }
 
-/* A drain's sink that delivers at most one line and leaves the rest, so that the drain charges each
- * line to the budget. When it takes nothing and was not refused, it has still changed state. */
-static size_t take(void *context, const unmux_piece *piece)
+static size_t take_message(job *j, const unmux_piece *p)
+{
+    const unmux_line line = {p->data, 0, p->data, p->size, p->stream, p->first, p->last};
+
+    j->refused = !j->sink(j->context, &line) && p->size > 0;
+    return j->refused ? 0 : p->size;
+}
+
+static unmux_line_buffer *buffer_for(const job *j, const unmux_piece *piece)
+{
+    return piece->stream == UNMUX_STDERR ? &j->lines->err : &j->lines->out;
+}
+
+/* The two sinks deliver at most one line and leave the rest, so that the drain charges each line to
+ * the budget. One that takes nothing, and was not refused, has still changed state. */
+static size_t take_plain(void *context, const unmux_piece *piece)
 {
     job *j = (job *)context;
-    unmux_line_buffer *b = piece->stream == UNMUX_STDERR ? &j->lines->err : &j->lines->out;
+
+    if (piece->stream == UNMUX_DAEMON_ERROR)
+        return take_message(j, piece);
+    return piece->size > 0 ? take_text(j, buffer_for(j, piece), piece->data, piece->size) : 0;
+}
+
+static size_t take_prefixed(void *context, const unmux_piece *piece)
+{
+    job *j = (job *)context;
+    unmux_line_buffer *b = buffer_for(j, piece);
     size_t taken;
 
-    if (piece->size == 0)
-        return 0;
-    if (piece->stream == UNMUX_DAEMON_ERROR) {
-        const unmux_line line = {piece->data,  0,          piece->data, piece->size, piece->stream,
-                                 piece->first, piece->last};
-
-        j->refused = !j->sink(j->context, &line);
-        return j->refused ? 0 : piece->size;
-    }
-    if (!j->lines->timestamps && !j->lines->details)
-        return take_text(j, b, piece->data, piece->size);
-
+    if (piece->stream == UNMUX_DAEMON_ERROR || piece->size == 0)
+        return take_plain(j, piece);
     if (b->fragment_ == 0) {
         taken = take_prefix(j, b, piece);
     } else {
@@ -215,6 +234,7 @@ unmux_status unmux_drain_lines(unmux_decoder *d, unmux_input *in, unmux_budget *
                                unmux_lines *lines, unmux_line_sink *sink, void *context)
 {
     job j = {lines, sink, context, d, false};
+    unmux_sink *take = lines->timestamps || lines->details ? take_prefixed : take_plain;
     unmux_status status;
 
     do

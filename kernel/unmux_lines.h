@@ -24,7 +24,7 @@ extern "C" {
 typedef struct unmux_line {
     const uint8_t *prefix; /* `timestamp SP`, `details SP` or both, on a line's first part only */
     size_t prefix_size;    /* 0 if none was promised, or if the text lacks it */
-    const uint8_t *text;   /* with its newline, if it has one */
+    const uint8_t *text;   /* always prefix + prefix_size; with its newline, if it has one */
     size_t text_size;
     unmux_stream stream; /* never UNMUX_STDIN, which joins stdout */
     bool first;          /* it starts its line */
@@ -32,7 +32,8 @@ typedef struct unmux_line {
 } unmux_line;
 
 /* Returns false to push back; the line is then offered again by the next call. A daemon error comes
- * as it is, one frame as one line. The sink must not use or free the arguments of that call. */
+ * as it is, one frame as one line, and an empty one is always taken. The sink must not use or free
+ * the arguments of the call that it serves. */
 typedef bool unmux_line_sink(void *context, const unmux_line *line);
 
 /* Holds one stream's unfinished line. A line comes whole if `capacity` covers its text and twice

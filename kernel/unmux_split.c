@@ -6,14 +6,18 @@
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #include <cpuid.h>
-#define X86_PATHS
+#define HAS_AVX2_PATH
 #endif
 
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 8")
+#define RARELY(condition) __builtin_expect(condition, 0)
 #define PREFETCH(address, ahead) __builtin_prefetch((const void *)((uintptr_t)(address) + (ahead)))
 #else
 #define INLINE static inline
+#define UNROLL
+#define RARELY(condition) (condition)
 #define PREFETCH(address, ahead) ((void)0)
 #endif
 
@@ -22,7 +26,8 @@
  * destination is chosen by arithmetic. */
 enum {
     NARROW = 32,     /* the block for very short lines */
-    WIDE = 192,      /* the block for ordinary ones */
+    WIDE = 256,      /* the block for ordinary ones */
+    LONG = 2048,     /* beyond this, memcpy beats a run of wide blocks */
     STRETCH = 16384, /* input to copy in wide blocks before trying narrow ones again */
     CACHE_LINE = 64
 };
@@ -34,40 +39,56 @@ typedef struct cursor {
     uint32_t max_frame;
 } cursor;
 
-typedef void copy_block(uint8_t *to, const uint8_t *from);
+/* Copies NARROW bytes. It is all that the paths differ in. */
+typedef void mover(uint8_t *to, const uint8_t *from);
 
-/* Copies whole stdout and stderr frames of up to `longest` bytes, that start within `reach`.
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+INLINE void copy_block(uint8_t *to, const uint8_t *from, size_t width, mover *move)
+{
+    UNROLL
+    for (size_t i = 0; i < width; i += NARROW)
+        move(to + i, from + i);
+}
+
+/* Copies stdout and stderr frames of up to `longest` bytes, from the next `reach` bytes of input.
  * Each output must have room for all of in..end. Output grows more slowly than input is used, so a
  * block that lies inside the input lands inside the output, and one test covers all three. */
-INLINE void copy_frames(cursor *c, size_t reach, uint32_t longest, uint32_t width, copy_block *copy)
+INLINE void copy_frames(cursor *c, size_t reach, size_t longest, size_t width, mover *move)
 {
     if ((size_t)(c->end - c->in) < UNMUX_HEADER_SIZE + width)
         return;
     const size_t slack = (size_t)(c->end - c->in) - UNMUX_HEADER_SIZE - width;
-    const uint8_t *const last = c->in + (reach < slack ? reach : slack);
-    const uint32_t fixed = longest < width ? longest : width;
+    const uint8_t *const last = c->in + smaller(reach, slack); /* where a header may start */
+    const size_t limit = smaller(longest, c->max_frame), one_block = smaller(limit, width);
 
     while (c->in <= last) {
         const uint8_t *h = c->in, *payload = h + UNMUX_HEADER_SIZE;
         uint32_t stream = (uint32_t)h[3] << 24 | (uint32_t)h[2] << 16 | (uint32_t)h[1] << 8 | h[0];
-        uint32_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
+        size_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
         size_t to_err = c->separate & (0 - (size_t)(stream >> 1));
         uint8_t *to = to_err ? c->err : c->out;
 
         if (stream > UNMUX_STDERR)
             return;
+        if (RARELY(length > one_block)) {
+            if (length > limit || length > (size_t)(last - h))
+                return;
+            for (size_t i = width; i < length; i += width)
+                copy_block(to + i, payload + i, width, move);
+        }
+        copy_block(to, payload, width, move);
         PREFETCH(h, 1024);
         if (width == WIDE) {
             PREFETCH(h, 1024 + CACHE_LINE);
+            PREFETCH(h, 1024 + 2 * CACHE_LINE);
             PREFETCH(c->out, 512);
             PREFETCH(c->out, 512 + CACHE_LINE);
+            PREFETCH(c->out, 512 + 2 * CACHE_LINE);
         }
-        if (length <= fixed)
-            copy(to, payload);
-        else if (length <= longest && length <= (size_t)(c->end - payload))
-            memcpy(to, payload, length);
-        else
-            return;
         c->in = payload + length;
         c->err += length & to_err;
         c->out += length & ~to_err;
@@ -75,98 +96,68 @@ INLINE void copy_frames(cursor *c, size_t reach, uint32_t longest, uint32_t widt
 }
 
 /* Works on a copy of the cursor, which the compiler can keep in registers. */
-INLINE cursor copy_all(cursor c, copy_block *narrow, copy_block *wide)
+INLINE cursor copy_all(cursor c, mover *move)
 {
     for (const uint8_t *before = NULL; c.in != before;) {
         before = c.in;
-        copy_frames(&c, SIZE_MAX, c.max_frame < NARROW ? c.max_frame : NARROW, NARROW, narrow);
-        copy_frames(&c, STRETCH, c.max_frame, WIDE, wide);
+        copy_frames(&c, SIZE_MAX, NARROW, NARROW, move);
+        copy_frames(&c, STRETCH, LONG, WIDE, move);
     }
     return c;
 }
 
-INLINE void copy_narrow(uint8_t *to, const uint8_t *from)
+INLINE void move_portable(uint8_t *to, const uint8_t *from)
 {
     memcpy(to, from, NARROW);
 }
 
-INLINE void copy_wide(uint8_t *to, const uint8_t *from)
+#ifdef HAS_AVX2_PATH
+/* Given memcpy, compilers choose narrower moves. There is no AVX-512 path: it wins on its own, but
+ * lowers some processors' clocks, and so slows the reads around it by more. */
+INLINE __attribute__((target("avx2"))) void move_avx2(uint8_t *to, const uint8_t *from)
 {
-    memcpy(to, from, WIDE);
-}
+    typedef uint8_t vector __attribute__((vector_size(NARROW), aligned(1), may_alias));
 
-#ifdef X86_PATHS
-
-/* Given memcpy, compilers choose narrower moves than these. */
-typedef uint8_t bytes32 __attribute__((vector_size(32), aligned(1), may_alias));
-typedef uint8_t bytes64 __attribute__((vector_size(64), aligned(1), may_alias));
-
-INLINE __attribute__((target("avx2"))) void copy_narrow_avx2(uint8_t *to, const uint8_t *from)
-{
-    *(bytes32 *)to = *(const bytes32 *)from;
-}
-
-INLINE __attribute__((target("avx2"))) void copy_wide_avx2(uint8_t *to, const uint8_t *from)
-{
-#pragma GCC unroll 8
-    for (int i = 0; i < WIDE / 32; i++)
-        ((bytes32 *)to)[i] = ((const bytes32 *)from)[i];
-}
-
-INLINE __attribute__((target("avx512f"))) void copy_wide_avx512(uint8_t *to, const uint8_t *from)
-{
-#pragma GCC unroll 8
-    for (int i = 0; i < WIDE / 64; i++)
-        ((bytes64 *)to)[i] = ((const bytes64 *)from)[i];
+    *(vector *)to = *(const vector *)from;
 }
 
 static __attribute__((target("avx2"))) cursor copy_all_avx2(cursor c)
 {
-    return copy_all(c, copy_narrow_avx2, copy_wide_avx2);
+    return copy_all(c, move_avx2);
 }
-
-static __attribute__((target("avx512f"))) cursor copy_all_avx512(cursor c)
-{
-    return copy_all(c, copy_narrow_avx2, copy_wide_avx512);
-}
-
 #endif
+
+static cursor copy_on_path(cursor c, unmux_path path)
+{
+#ifdef HAS_AVX2_PATH
+    if (path == UNMUX_AVX2)
+        return copy_all_avx2(c);
+#endif
+    (void)path;
+    return copy_all(c, move_portable);
+}
 
 unmux_path unmux_fastest_path(void)
 {
-#ifdef X86_PATHS
-    /* __builtin_cpu_supports() would link in a mutable global. An instruction set is usable if the
-     * CPU has it and the system saves its registers. */
-    const unsigned ymm = 0x06, zmm = 0xe6;
+    bool avx2 = false;
+#ifdef HAS_AVX2_PATH
+    /* __builtin_cpu_supports() would link in a mutable global. The CPU must have the instructions,
+     * and the system must save their registers. */
+    const unsigned xmm_and_ymm = 6;
     unsigned a, b, c, d, saved = 0;
 
     __cpuid(1, a, b, c, d);
     if (c & bit_OSXSAVE)
         __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     __cpuid_count(7, 0, a, b, c, d);
-    if ((saved & ymm) == ymm && (b & bit_AVX2))
-        return (saved & zmm) == zmm && (b & bit_AVX512F) ? UNMUX_AVX512 : UNMUX_AVX2;
+    avx2 = ((saved & xmm_and_ymm) == xmm_and_ymm) & ((b & bit_AVX2) != 0);
 #endif
-    return UNMUX_PORTABLE;
-}
-
-static cursor copy_on_path(cursor c, unmux_path path)
-{
-#ifdef X86_PATHS
-    if (path == UNMUX_AVX512)
-        return copy_all_avx512(c);
-    if (path == UNMUX_AVX2)
-        return copy_all_avx2(c);
-#endif
-    (void)path;
-    return copy_all(c, copy_narrow, copy_wide);
+    return avx2 ? UNMUX_AVX2 : UNMUX_PORTABLE;
 }
 
 static size_t fit(const unmux_output *output, size_t size)
 {
-    size_t room = output->capacity - output->size;
-
-    return size < room ? size : room;
+    return smaller(size, output->capacity - output->size);
 }
 
 /* Call between frames. Leaves the first frame that is cut, bad, unusual or near a buffer's end. */

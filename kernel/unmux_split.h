@@ -28,8 +28,7 @@ typedef struct unmux_output {
 /* Instruction sets. Every path gives the same result. */
 typedef enum unmux_path {
     UNMUX_PORTABLE,
-    UNMUX_AVX2,
-    UNMUX_AVX512
+    UNMUX_AVX2
 } unmux_path;
 
 /* Where a split goes. It keeps no state between calls, so connections may share one. */

@@ -20,7 +20,7 @@ typedef struct file {
 
 static _Alignas(64) uint8_t in_bytes[READ_SIZE], out_bytes[READ_SIZE], err_bytes[READ_SIZE];
 static file in, out, own_err, separate_err;
-static file *err_file = &separate_err;
+static file *files[] = {[UNMUX_STDOUT] = &out, [UNMUX_STDERR] = &separate_err};
 
 /* After a failed call: waits if that would help, and otherwise gives up. */
 static void wait_to_retry(const file *f, short event)
@@ -92,11 +92,11 @@ void io_open(const options *o, unmux_splitter *splitter)
             err(EXIT_IO, "%s", outputs[i]->name);
 
     if (same(&out, &separate_err))
-        err_file = &out;
+        files[UNMUX_STDERR] = &out;
     out.buffer = (unmux_output){out_bytes, 0, sizeof out_bytes};
     separate_err.buffer = (unmux_output){err_bytes, 0, sizeof err_bytes};
     splitter->out = &out.buffer;
-    splitter->err = &err_file->buffer;
+    splitter->err = &files[UNMUX_STDERR]->buffer;
 }
 
 void io_close(void)
@@ -118,32 +118,25 @@ unmux_input io_read(void)
     return (unmux_input){in_bytes, (size_t)n};
 }
 
-static void append(file *f, const uint8_t *data, size_t size)
+void io_put(unmux_stream stream, const void *data, size_t size)
 {
+    file *f = files[stream];
+
     if (size > f->buffer.capacity - f->buffer.size) {
         flush(f);
         write_all(f, data, size);
-    } else if (size > 0) {
-        memcpy(f->buffer.data + f->buffer.size, data, size);
+    } else {
+        uint8_t *end = f->buffer.data + f->buffer.size;
+
         f->buffer.size += size;
+        memcpy(end, data, size);
     }
-}
-
-void io_put(unmux_stream stream, const void *head, size_t head_size, const void *rest,
-            size_t rest_size)
-{
-    file *f = stream == UNMUX_STDERR ? err_file : &out;
-
-    if (head_size + rest_size > f->buffer.capacity - f->buffer.size)
-        flush(f);
-    append(f, head, head_size);
-    append(f, rest, rest_size);
 }
 
 void io_flush(void)
 {
     flush(&out);
-    flush(err_file);
+    flush(files[UNMUX_STDERR]);
 }
 
 void io_tell(const void *data, size_t size)

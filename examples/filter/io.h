@@ -8,7 +8,7 @@
 
 /* Input and output together stay well inside a core's second-level cache. */
 enum {
-    READ_SIZE = 65536
+    READ_SIZE = 131072
 };
 
 /* Opens the files. If both outputs are one file, the splitter's two outputs are one buffer. */
@@ -18,9 +18,8 @@ void io_close(void);
 /* Returns no bytes at the end of the input. */
 unmux_input io_read(void);
 
-/* Appends two runs of bytes to a stream's output, in one write where they fit. */
-void io_put(unmux_stream stream, const void *head, size_t head_size, const void *rest,
-            size_t rest_size);
+/* Appends to UNMUX_STDOUT or UNMUX_STDERR. The bytes are never divided between two writes. */
+void io_put(unmux_stream stream, const void *data, size_t size);
 void io_flush(void);
 
 /* Write to the process's own stderr, after all earlier output. */

@@ -61,7 +61,7 @@ static bool put_line(void *context, const unmux_line *line)
         report_message(
             &(unmux_piece){line->text, line->text_size, line->stream, line->first, line->last});
     else
-        io_put(line->stream, line->prefix, line->prefix_size, line->text, line->text_size);
+        io_put(line->stream, line->prefix, line->prefix_size + line->text_size);
     return true;
 }
 
@@ -81,7 +81,7 @@ static void list_frame(void)
         return;
     int size = snprintf(row, sizeof row, "%" PRIu64 "\t%d\t%" PRIu64 "\n", unlisted, decoder.stream,
                         end - payload);
-    io_put(UNMUX_STDOUT, row, (size_t)size, NULL, 0);
+    io_put(UNMUX_STDOUT, row, (size_t)size);
     unlisted = end;
 }
 

@@ -1,0 +1,48 @@
+# shellcheck shell=sh disable=SC2154 # campaign.sh sets the variables
+# How campaign.sh drives AFL++.
+
+# The first three make AFL++ accept the system as it is, rather than ask for settings to change.
+export AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1
+export AFL_NO_UI=1 AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1
+export AFL_CUSTOM_MUTATOR_LIBRARY="$PWD/build/fuzz/afl-mutator.so"
+
+# Becomes worker $2 of target $1, starting from the seeds and the corpus that both engines share.
+start() {
+    inputs=$work/$1/afl/inputs.$2
+    mkdir -p "$inputs"
+    cp -R "$work/$1/corpus/." "corpus/seeds/$1/." "$inputs"
+    printf 0 >"$inputs/any" # AFL++ cannot start from nothing
+    date +%s.%N >"$work/$1/started"
+    exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -G 2048 -t 2000 \
+        -x fuzz/unmux.dict -- "$build/$1"
+}
+
+# Prints "executions edges seconds" for each worker.
+progress() {
+    for plot in "$work/$1"/afl/out/*/plot_data; do
+        [ -e "$plot" ] || continue
+        stats=${plot%/*}/fuzzer_stats
+        [ -e "$stats" ] || continue
+        awk -F '[:,] *' -v now="$(date -r "$plot" +%s.%N)" -v started="$(cat "$work/$1/started")" '
+            /^execs_done/ { n = $2 }
+            /^edges_found/ { edges = $2 }
+            /^[0-9]/ && $12 > n { n = $12; edges = $13 }
+            END { printf "%.0f %d %.1f\n", n, edges, now - started }' "$stats" "$plot"
+    done
+}
+
+# Moves AFL++'s finds to the shared corpus and its failures to new/. A hang counts if it repeats.
+collect() {
+    for queue in "$work/$1"/afl/out/*/queue; do
+        set -- "$1" "$queue"/id*
+        [ ! -e "$2" ] || (target=$1 && shift && store "$work/$target/corpus" "$@")
+    done
+    for file in "$work/$1"/afl/out/*/crashes/id* "$work/$1"/afl/out/*/hangs/id*; do
+        case $file in
+        *'*') ;;
+        */hangs/*) replay "$1" "$file" >/dev/null || cp "$file" "$work/$1/new/timeout-afl" ;;
+        *) store "$work/$1/new" "$file" ;;
+        esac
+    done
+    rm -rf "$work/$1/afl"
+}

@@ -1,0 +1,78 @@
+#include "fuzz.h"
+
+fuzz_input fuzz_parse(const uint8_t *data, size_t size)
+{
+    const size_t head = size < FUZZ_HEAD ? size : FUZZ_HEAD;
+    fuzz_input input = {.body = data + head, .size = size - head};
+
+    _Static_assert(sizeof input.head == FUZZ_HEAD, "the head is a stored format");
+    memcpy(&input.head, data, head);
+    return input;
+}
+
+uint8_t fuzz_choose(fuzz_input *input)
+{
+    return input->head.choices[input->chosen++ % FUZZ_CHOICES];
+}
+
+size_t fuzz_size(uint8_t byte)
+{
+    if (byte == 0)
+        return SIZE_MAX;
+    return byte < 192 ? byte : (size_t)(byte - 191) * 256;
+}
+
+unmux_decoder fuzz_decoder(const fuzz_input *input)
+{
+    const uint8_t offset = input->head.offset;
+
+    return (unmux_decoder){.mode = (unmux_mode)(input->head.mode % 3),
+                           .max_frame = input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
+                           .offset = offset ? (1ULL << 32) - offset : 0};
+}
+
+fuzz_reader fuzz_open(fuzz_input *input)
+{
+    return (fuzz_reader){input, fuzz_alloc(input->size), 0};
+}
+
+bool fuzz_read(fuzz_reader *r, unmux_input *in)
+{
+    const size_t left = r->input->size - r->at, wanted = fuzz_size(fuzz_choose(r->input));
+    const size_t size = wanted < left ? wanted : left;
+    uint8_t *data = r->buffer + r->input->size - size;
+
+    memcpy(data, r->input->body + r->at, size);
+    r->at += size;
+    *in = (unmux_input){data, size};
+    return size > 0;
+}
+
+void fuzz_close(fuzz_reader *r)
+{
+    fuzz_free(r->buffer, r->input->size);
+}
+
+void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
+{
+    CHECK(o->frame < o->ref->count);
+    const ref_frame *f = &o->ref->frames[o->frame];
+
+    CHECK((int)piece->stream == f->stream);
+    CHECK(piece->size <= f->size - o->done);
+    CHECK(piece->size > 0 || f->length == 0);
+    CHECK(memcmp(piece->data, f->payload + o->done, piece->size) == 0);
+    CHECK(piece->first == (!o->ref->raw && o->done == 0));
+    CHECK(piece->last == (!o->ref->raw && o->done + piece->size == f->length));
+    o->done += taken;
+    if (o->done == f->size) {
+        o->frame++;
+        o->done = 0;
+    }
+}
+
+void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_t first_offset)
+{
+    CHECK(unmux_finish(decoder) == ref->verdict);
+    CHECK(decoder->offset == first_offset + ref->offset);
+}

@@ -1,0 +1,124 @@
+#include "mutator.h"
+
+#include "corpus/random.h"
+#include "fuzz.h"
+
+enum {
+    HEADER = 8
+};
+
+typedef struct text {
+    uint8_t *data;
+    size_t size, max_size;
+    uint64_t *random;
+} text;
+
+static size_t below(const text *t, size_t bound)
+{
+    return random_below(t->random, (uint32_t)bound);
+}
+
+/* Replaces `old` bytes with room for `new` ones. Changes nothing if they do not fit. */
+static bool resize(text *t, size_t at, size_t old, size_t new)
+{
+    if (t->size - old + new > t->max_size)
+        return false;
+    memmove(t->data + at + new, t->data + at + old, t->size - at - old);
+    t->size = t->size - old + new;
+    return true;
+}
+
+/* The kernel's encoder would do, but the kernel is what is being tested. */
+static void set_header(const text *t, size_t at, size_t stream, size_t length)
+{
+    const uint64_t header = (uint64_t)stream << 56 | length;
+
+    for (size_t i = 0; i < HEADER; i++)
+        t->data[at + i] = (uint8_t)(header >> (56 - 8 * i));
+}
+
+/* Lengths near a power of two are where copy widths and limits change. */
+static size_t some_length(const text *t)
+{
+    const size_t scale = (size_t)1 << below(t, 10);
+
+    return below(t, 2) ? below(t, scale) : scale + below(t, 3) - 1;
+}
+
+static void fill(const text *t, size_t at, size_t size)
+{
+    static const char *const starts[] = {"", "2026-01-02T03:04:05.123456789Z ", "a=b,c=d ", " ",
+                                         "2026-01-02T03:04:05+01:00 k=%C3+v "};
+    const char *start = starts[below(t, sizeof starts / sizeof *starts)];
+
+    for (size_t i = 0; i < size; i++)
+        t->data[at + i] = (uint8_t)(*start ? *start++ : 'a' + (int)below(t, 26));
+    if (size > 0 && below(t, 2))
+        t->data[at + size - 1] = '\n';
+}
+
+static void insert_frame(text *t, size_t at)
+{
+    const size_t length = some_length(t);
+
+    if (resize(t, at, 0, HEADER + length)) {
+        set_header(t, at, below(t, 8) ? 1 + below(t, 2) : below(t, 4), length);
+        fill(t, at + HEADER, length);
+    }
+}
+
+static void change_frame(text *t, const ref_frame *f)
+{
+    const size_t payload = (size_t)(f->payload - t->data), at = payload - HEADER;
+    const size_t cut = below(t, f->size + 1), extra = some_length(t), stream = (size_t)f->stream;
+
+    switch (below(t, 8)) {
+    case 0:
+        resize(t, at, HEADER + f->size, 0);
+        break;
+    case 1: /* repeat it */
+        if (resize(t, at, 0, HEADER + f->size))
+            memcpy(t->data + at, t->data + payload + f->size, HEADER + f->size);
+        break;
+    case 2: /* divide it */
+        if (resize(t, payload + cut, 0, HEADER)) {
+            set_header(t, at, stream, cut);
+            set_header(t, payload + cut, stream, f->size - cut);
+        }
+        break;
+    case 3: /* give it another end */
+        if (resize(t, payload + cut, f->size - cut, extra)) {
+            set_header(t, at, stream, cut + extra);
+            fill(t, payload + cut, extra);
+        }
+        break;
+    case 4:
+        set_header(t, at, below(t, 4), f->size);
+        break;
+    default:
+        insert_frame(t, below(t, 2) ? at : payload + f->size);
+    }
+}
+
+size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *random)
+{
+    text t = {data, size, max_size, random};
+
+    if (size < FUZZ_HEAD) {
+        if (resize(&t, size, 0, FUZZ_HEAD - size))
+            memset(data + size, 0, FUZZ_HEAD - size);
+        return t.size;
+    }
+    for (size_t changes = 1 + below(&t, 4); changes > 0; changes--) {
+        const ref_stream ref = ref_decode(data + FUZZ_HEAD, t.size - FUZZ_HEAD, UNMUX_FRAMED, 0);
+
+        if (ref.count > 0)
+            change_frame(&t, &ref.frames[below(&t, ref.count)]);
+        else
+            insert_frame(&t, FUZZ_HEAD);
+        free(ref.frames);
+    }
+    if (below(&t, 2))
+        data[below(&t, FUZZ_HEAD)] = (uint8_t)(below(&t, 2) ? below(&t, 256) : below(&t, 9));
+    return t.size;
+}

@@ -1,0 +1,54 @@
+/* The decoder equals the reference, whatever the reads and whatever is put back.
+ * settings[0]: if odd, choices also put back the ends of pieces. */
+#include "fuzz/fuzz.h"
+
+static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuzz_oracle *oracle)
+{
+    const uint8_t *start = in.data, *end = in.data + in.size;
+    bool put_back_all = false;
+
+    for (unmux_piece piece; unmux_next(d, &in, &piece);) {
+        const bool held = oracle->ref->raw && oracle->done + piece.size <= 3;
+        size_t taken = input->head.settings[0] & 1 ? fuzz_choose(input) : SIZE_MAX;
+
+        CHECK(held || (piece.data >= start && piece.data + piece.size == in.data));
+        CHECK(in.data + in.size == end);
+        if (!oracle->ref->raw && oracle->frame < oracle->ref->count) {
+            CHECK(d->stream == piece.stream);
+            CHECK(oracle->done + piece.size + d->remaining == oracle->ref->frames[oracle->frame].length);
+        }
+        if (taken > piece.size || (taken == 0 && put_back_all))
+            taken = piece.size;
+        put_back_all = taken == 0;
+        expect_piece(oracle, &piece, taken);
+        if (taken < piece.size)
+            unmux_put_back(d, &in, &piece, taken);
+    }
+    CHECK(in.size == 0 || d->error);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_input input = fuzz_parse(data, size);
+    unmux_decoder d = fuzz_decoder(&input);
+    const uint64_t first_offset = d.offset;
+    const ref_stream ref = ref_decode(input.body, input.size, d.mode, d.max_frame);
+    fuzz_oracle oracle = {&ref, 0, 0};
+    fuzz_reader reader = fuzz_open(&input);
+    unmux_piece piece;
+
+    /* Reads go on after an error, which must stick. */
+    for (unmux_input in; fuzz_read(&reader, &in);) {
+        decode_read(&input, &d, in, &oracle);
+        CHECK(!unmux_next(&d, &(unmux_input){NULL, 0}, &piece));
+        /* Nothing waits for more input, unless auto mode is still undecided. */
+        CHECK(d.mode == UNMUX_AUTO || oracle.frame == ref.count ||
+              ref.frames[oracle.frame].payload + oracle.done >= input.body + reader.at);
+    }
+    CHECK(oracle.frame == ref.count);
+    expect_verdict(&ref, &d, first_offset);
+    CHECK(strcmp(unmux_strerror(ref.verdict), unmux_strerror(UNMUX_CUT_PAYLOAD + 1)) != 0);
+    fuzz_close(&reader);
+    free(ref.frames);
+    return 0;
+}

@@ -1,0 +1,164 @@
+#!/bin/sh
+# The filter's options, messages, exit statuses and I/O.
+. tests/common.sh
+unmux=build/tests/unmux
+gen=build/unmux-gen
+HI='\1\0\0\0\0\0\0\3hi\n'
+ERR='\2\0\0\0\0\0\0\2e\n'
+
+# Usage: feed FORMAT STATUS [OPTION]...
+feed() {
+    # shellcheck disable=SC2059 # the format is the test's own
+    printf "$1" >"$tmp/in"
+    expected=$2
+    shift 2
+    run "$expected" $unmux "$@" <"$tmp/in"
+}
+
+test_help_and_version() {
+    run 0 $unmux --help
+    mentions "$tmp/out" --max-frame
+    run 0 $unmux --version
+    mentions "$tmp/out" 'unmux 1.'
+}
+
+test_mistakes_in_usage_exit_2() {
+    for flags in --what '--raw --framed' '--max-frame x' '--max-frame -1' '--max-frame 4G' \
+        '--max-frame 0' '--list --lines' 'a b' --stdout; do
+        # shellcheck disable=SC2086 # a list of flags
+        feed '' 2 $flags
+    done
+}
+
+test_a_fault_is_named_with_its_offset_after_every_good_byte() {
+    feed "$HI"'\1\0\7\0' 3
+    holds "$tmp/out" 'hi\n'
+    holds "$tmp/err" 'unmux: non-zero padding in a header at offset 11\n'
+    feed "$ERR$HI" 3 --max-frame 2 -
+    holds "$tmp/err" 'e\nunmux: frame longer than the limit at offset 10\n'
+    feed '\1\0\0\0\0\0\0\3hi' 4 --lines
+    holds "$tmp/out" hi
+    mentions "$tmp/err" 'truncated in a payload at offset 10'
+    feed '\1\0\0' 4
+    mentions "$tmp/err" 'truncated in a header at offset 3'
+}
+
+test_a_daemon_error_goes_to_own_stderr_as_data_and_decoding_goes_on() {
+    for mode in --framed --lines; do
+        feed "$HI"'\3\0\0\0\0\0\0\4%%s%%n'"$ERR" 5 $mode --stderr "$tmp/stderr"
+        holds "$tmp/out" 'hi\n'
+        holds "$tmp/stderr" 'e\n'
+        holds "$tmp/err" 'unmux: daemon error at offset 11: %%s%%n\n'
+        feed '\3\0\0\0\0\0\0\0' 5 $mode
+    done
+}
+
+test_frames_behind_something_else_are_malformed() {
+    for input in 'b\r\n'"$HI"'\r\n0\r\n\r\n' 'HTTP/1.1 200 OK\r\n\r\n'"$HI" 'i\n'"$HI$HI" \
+        '\357\273\277'"$HI$HI" '\377\376\1\0\0\0\0\0\0\0\0\0\0\0\0\0\3\0h\0i\0\n\0'; do
+        feed "$input" 3
+        mentions "$tmp/err" 'curl --raw'
+        mentions "$tmp/err" 'use --raw'
+        feed "$input" 0 --raw
+        same "$tmp/out" "$tmp/in"
+    done
+    $gen bulk | tail -c +100 >"$tmp/cut"
+    run 3 $unmux "$tmp/cut"
+}
+
+test_one_stray_header_in_tty_output_is_not_frames() {
+    feed 'text '"$HI"' and more\r\n' 0
+    same "$tmp/out" "$tmp/in"
+}
+
+test_one_file_or_pipe_keeps_wire_order() {
+    feed "$HI$ERR$HI" 0 --stdout "$tmp/both" --stderr "$tmp/./both"
+    holds "$tmp/both" 'hi\ne\nhi\n'
+    $unmux "$tmp/in" 2>&1 | cat >"$tmp/both"
+    holds "$tmp/both" 'hi\ne\nhi\n'
+    run 0 $unmux --stderr - "$tmp/in"
+    holds "$tmp/out" 'hi\ne\nhi\n'
+}
+
+test_the_input_is_never_overwritten() {
+    feed "$HI" 2 --stdout "$tmp/in"
+    holds "$tmp/in" "$HI"
+}
+
+test_list_gives_offset_stream_and_length() {
+    feed "$HI"'\0\0\0\0\0\0\0\0'"$ERR"'\1\0\0\0\377\377\377\377' 4 --list
+    holds "$tmp/out" '0\t1\t3\n11\t0\t0\n19\t2\t2\n29\t1\t4294967295\n'
+}
+
+test_io_failures_exit_1_and_name_the_file() {
+    feed "$HI" 1 --stdout /dev/full
+    mentions "$tmp/err" '/dev/full: No space left'
+    feed "$ERR" 1 --stderr /dev/full
+    run 1 $unmux "$tmp/missing"
+    mentions "$tmp/err" missing
+    run 1 $unmux "$tmp"
+}
+
+test_output_is_not_held_back_for_more_input() {
+    mkfifo "$tmp/fifo"
+    $unmux "$tmp/fifo" >"$tmp/live" &
+    exec 3>"$tmp/fifo"
+    printf '50%%\r' >&3
+    eventually test -s "$tmp/live"
+    holds "$tmp/live" '50%%\r'
+    exec 3>&-
+    wait $!
+}
+
+test_non_blocking_pipes_lose_nothing() {
+    $gen logs --size 4M --expect-stdout "$tmp/want" >"$tmp/in"
+    { sleep 0.1 && cat "$tmp/in"; } | {
+        dd iflag=nonblock oflag=nonblock count=0 status=none # sets the flag on both pipes
+        $unmux --stderr /dev/null
+    } | { sleep 0.3 && cat; } >"$tmp/out"
+    same "$tmp/out" "$tmp/want"
+}
+
+test_merged_lines_never_mix() {
+    feed '\1\0\0\0\0\0\0\1\303'"$ERR"'\1\0\0\0\0\0\0\3\251\nz' 0 --lines --stderr -
+    holds "$tmp/out" 'e\n\303\251\nz'
+}
+
+test_a_line_of_1_mib_stays_whole() {
+    { $gen huge --size 1048583 && printf '\2\0\0\0\0\0\0\2e\n\1\0\0\0\0\0\0\1\n'; } >"$tmp/in"
+    run 0 $unmux --lines --stderr - "$tmp/in"
+    assertEquals '1 1048575' "$(awk '{ print length }' "$tmp/out" | xargs)"
+}
+
+test_every_workload_gives_the_generators_expected_output() {
+    for workload in tiny logs bulk empty huge long-lines tty damaged; do
+        $gen $workload --size 3M --seed 5 --expect-stdout "$tmp/1" --expect-stderr "$tmp/2" >"$tmp/in"
+        for mode in --max-frame=3M --lines; do
+            run "$([ $workload = damaged ] && echo 3 || echo 0)" $unmux $mode --stderr "$tmp/stderr" "$tmp/in"
+            same "$tmp/out" "$tmp/1"
+            same "$tmp/stderr" "$tmp/2"
+        done
+    done
+}
+
+# These two use the build without sanitizers, whose memory is the filter's own.
+peak_is_under_4_mib() {
+    assertTrue "peak of $(tail -1 "$tmp/peak") KiB" "[ $(tail -1 "$tmp/peak") -lt 4096 ]"
+}
+
+test_offsets_past_4_gib_are_right_in_constant_memory() {
+    { printf '\1\0\0\0\377\377\377\377' && head -c 4294967295 /dev/zero && printf '\2\0\0\0\0\0\0\0x'; } |
+        /usr/bin/time -f %M -o "$tmp/peak" build/unmux >/dev/null 2>"$tmp/err"
+    assertEquals 3 $?
+    mentions "$tmp/err" 'at offset 4294967311'
+    peak_is_under_4_mib
+}
+
+test_endless_lines_on_both_streams_need_constant_memory() {
+    { $gen huge --size 32M && printf '\2' && $gen huge --size 32M | tail -c +2; } >"$tmp/in"
+    run 0 /usr/bin/time -f %M -o "$tmp/peak" build/unmux --lines "$tmp/in"
+    same "$tmp/out" "$tmp/err"
+    peak_is_under_4_mib
+}
+
+. shunit2

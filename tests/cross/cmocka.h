@@ -1,0 +1,30 @@
+/* Stands in for cmocka under qemu-user. Debian has cmocka for other processors only through
+ * multiarch, which would change the machine's package settings. The first failure ends the run. */
+#ifndef TESTS_CROSS_CMOCKA_H
+#define TESTS_CROSS_CMOCKA_H
+
+#include <err.h>
+#include <stdio.h>
+
+struct CMUnitTest {
+    void (*run)(void **state);
+};
+
+#define cmocka_unit_test(function) ((struct CMUnitTest){function})
+#define fail_msg(...) errx(1, __VA_ARGS__)
+#define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #claim))
+#define assert_int_equal(a, b) assert_true((uint64_t)(a) == (uint64_t)(b))
+#define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
+#define assert_memory_equal(a, b, size) assert_true(memcmp(a, b, size) == 0)
+#define cmocka_run_group_tests_name(name, tests, setup, teardown)                                  \
+    run_tests(name, tests, sizeof(tests) / sizeof *(tests))
+
+static inline int run_tests(const char *name, const struct CMUnitTest *tests, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        tests[i].run(NULL);
+    printf("  %s: %zu passed\n", name, count);
+    return 0;
+}
+
+#endif

@@ -1,0 +1,28 @@
+# Each is a compiler's prefix and the qemu that runs its programs.
+CROSS := s390x-linux-gnu:s390x aarch64-linux-gnu:aarch64 arm-linux-gnueabihf:arm
+STRICT := -Wall -Wextra -Wpedantic -Wconversion -Werror
+
+define cross_test
+$(call test_build,build/cross/$2,$1-gcc -O2 -static -Itests/cross)
+.PHONY: test-cross-$2
+test-cross: test-cross-$2
+test-cross-$2: $(KERNEL_TESTS:%=build/cross/$2/%)
+	@echo "On $2:" && for test in $$^; do qemu-$2 $3 $$$$test || exit; done
+endef
+$(foreach pair,$(CROSS),$(eval $(call cross_test,$(firstword $(subst :, ,$(pair))),$(lastword $(subst :, ,$(pair))))))
+
+# An x86-64 processor without AVX2 must get the portable path.
+ifeq ($(shell uname -m),x86_64)
+$(eval $(call cross_test,x86_64-linux-gnu,x86_64,-cpu Nehalem))
+endif
+
+.PHONY: test-cross
+test-cross: build/flags
+	@echo "Compiling for Cortex-M0, for MinGW and as C++"
+	@set -e; for source in $(KERNEL); do \
+		set -- $(STRICT) -O2 -c -o build/cross/kernel.o $$source; \
+		arm-none-eabi-gcc -std=c99 -mcpu=cortex-m0 -mthumb -ffreestanding "$$@"; \
+		x86_64-w64-mingw32-gcc -std=c99 "$$@"; \
+		$(CXX) -x c++ -std=c++11 "$$@" -Wno-pedantic; \
+	done
+	@$(CXX) -x c++ -std=c++11 $(STRICT) -fsyntax-only kernel/*.h

@@ -1,0 +1,73 @@
+/* What the kernel's tests share: cmocka, and a way to write streams. */
+#ifndef TESTS_TEST_H
+#define TESTS_TEST_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "unmux.h"
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* A string literal as input, and two frames that many tests use. */
+#define INPUT(literal) ((unmux_input){(const uint8_t *)(literal), sizeof(literal) - 1})
+#define HI "\1\0\0\0\0\0\0\3hi\n"
+#define BOOM "\3\0\0\0\0\0\0\5boom\n"
+
+/* Bytes gathered by a test: a stream that it builds, or output that it collects. */
+typedef struct bytes {
+    size_t size;
+    uint8_t data[1 << 20];
+} bytes;
+
+static inline void put(bytes *b, const void *data, size_t size)
+{
+    assert_true(size < sizeof b->data - b->size);
+    memcpy(b->data + b->size, data, size);
+    b->size += size;
+    b->data[b->size] = 0;
+}
+
+static inline void put_text(bytes *b, const char *text)
+{
+    put(b, text, strlen(text));
+}
+
+/* Appends a frame of `start`, then `count` letters, then `end`. */
+static inline void put_frame(bytes *b, unmux_stream stream, const char *start, size_t count,
+                             const char *end)
+{
+    uint8_t header[UNMUX_HEADER_SIZE];
+
+    unmux_encode_header(header, stream, (uint32_t)(strlen(start) + count + strlen(end)));
+    put(b, header, sizeof header);
+    put_text(b, start);
+    while (count-- > 0)
+        put_text(b, "a");
+    put_text(b, end);
+}
+
+static inline bytes *cleared(bytes *b)
+{
+    b->size = 0;
+    b->data[0] = 0;
+    return b;
+}
+
+static inline unmux_input input_of(const bytes *b)
+{
+    return (unmux_input){b->data, b->size};
+}
+
+#define assert_text(b, text)                                                                       \
+    do {                                                                                           \
+        assert_string_equal((const char *)(b)->data, text);                                        \
+        assert_int_equal((b)->size, strlen(text));                                                 \
+    } while (0)
+
+#endif
