@@ -45,9 +45,9 @@ prepare() {
 triage() {
     small=$work/$1/minimised
     cp "$2" "$small"
-    case $2 in
-    */timeout-*) ;; # each step towards a smaller hang would cost a time-out
-    *) "$replayer/$1" -minimize_crash=1 -runs="${FUZZ_MINIMISE_RUNS:-5000}" -timeout=5 \
+    case ${FUZZ_MINIMISE:-yes}:$2 in
+    no:* | */timeout-*) ;; # each step towards a smaller hang would cost a time-out
+    *) "$replayer/$1" -minimize_crash=1 -runs=5000 -timeout=5 \
         -exact_artifact_path="$small" "$2" >"$work/$1/minimise.log" 2>&1 || true ;;
     esac
     kept=$work/$1/findings/$(sha1sum <"$small" | cut -c1-40)

@@ -27,7 +27,8 @@ unmux_decoder fuzz_decoder(const fuzz_input *input)
     const uint8_t offset = input->head.offset;
 
     return (unmux_decoder){.mode = (unmux_mode)(input->head.mode % 3),
-                           .max_frame = input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
+                           .max_frame =
+                               input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
                            .offset = offset ? (1ULL << 32) - offset : 0};
 }
 

@@ -20,6 +20,11 @@ static void advance(unmux_decoder *d, unmux_input *in, size_t size)
     d->offset += size;
 }
 
+static uint32_t word(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    return a << 24 | b << 16 | c << 8 | d;
+}
+
 static bool too_long(const unmux_decoder *d, uint32_t length)
 {
     return d->max_frame != 0 && length > d->max_frame;
@@ -68,6 +73,20 @@ static bool next_raw(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
     return true;
 }
 
+static bool next_payload(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
+{
+    const uint32_t size = d->remaining < in->size ? d->remaining : (uint32_t)in->size;
+    const bool first = d->seen_ == BEFORE_PAYLOAD, last = size == d->remaining;
+
+    if (size == 0 && !last)
+        return false;
+    *piece = (unmux_piece){in->data, size, (unmux_stream)d->stream, first, last};
+    d->remaining -= size;
+    d->seen_ = last ? 0 : IN_PAYLOAD;
+    advance(d, in, size);
+    return true;
+}
+
 /* Handles every state and every input. */
 static bool next_any(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
 {
@@ -75,16 +94,7 @@ static bool next_any(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
         read_header_byte(d, in);
     if (d->mode == UNMUX_RAW)
         return next_raw(d, in, piece);
-    if (d->error || d->seen_ < BEFORE_PAYLOAD || (in->size == 0 && d->remaining > 0))
-        return false;
-
-    size_t size = d->remaining < in->size ? d->remaining : in->size;
-    d->remaining -= (uint32_t)size;
-    *piece = (unmux_piece){in->data, size, (unmux_stream)d->stream, d->seen_ == BEFORE_PAYLOAD,
-                           d->remaining == 0};
-    d->seen_ = piece->last ? 0 : IN_PAYLOAD;
-    advance(d, in, size);
-    return true;
+    return !d->error && d->seen_ >= BEFORE_PAYLOAD && next_payload(d, in, piece);
 }
 
 bool unmux_next(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
@@ -95,13 +105,14 @@ bool unmux_next(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
     /* A shortcut for the usual case, a good frame that lies whole in the input. Read as
      * little-endian, a stream with zero padding is just the stream. */
     const uint8_t *h = in->data;
-    uint32_t stream = (uint32_t)h[3] << 24 | (uint32_t)h[2] << 16 | (uint32_t)h[1] << 8 | h[0];
-    uint32_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
+    uint32_t stream = word(h[3], h[2], h[1], h[0]);
+    uint32_t length = word(h[4], h[5], h[6], h[7]);
 
     if (stream > UNMUX_DAEMON_ERROR || length > in->size - UNMUX_HEADER_SIZE || too_long(d, length))
         return next_any(d, in, piece);
     d->stream = (uint8_t)stream;
-    advance(d, in, UNMUX_HEADER_SIZE + (size_t)length);
+    advance(d, in, UNMUX_HEADER_SIZE);
+    advance(d, in, length);
     *piece = (unmux_piece){h + UNMUX_HEADER_SIZE, length, (unmux_stream)stream, true, true};
     return true;
 }
@@ -115,7 +126,8 @@ void unmux_put_back(unmux_decoder *d, unmux_input *in, const unmux_piece *piece,
         d->seen_ = piece->first && taken == 0 ? BEFORE_PAYLOAD : IN_PAYLOAD;
     } else if (in->size > 0) { /* held bytes: any other raw piece takes the whole input */
         d->seen_ = (uint8_t)rest;
-        d->stream = piece->data[taken];
+        if (taken > 0)
+            d->stream = 0; /* only padding is left */
         return;
     }
     in->data -= rest;

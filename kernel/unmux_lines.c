@@ -13,7 +13,7 @@ enum {
 };
 
 /* States of the prefix scanner. Those below DETAILS are places in this pattern. */
-static const char stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
+static const uint8_t stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
 enum {
     FRACTION = 19,
     ZONE = 29,
@@ -43,6 +43,11 @@ static bool is_digit(uint8_t c)
     return c >= '0' && c <= '9';
 }
 
+static bool is_letter(uint8_t c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
 static int scan_stamp(int at, uint8_t c)
 {
     if ((at == FRACTION && c != '.') || (at > FRACTION + 1 && at < ZONE && !is_digit(c)))
@@ -55,13 +60,15 @@ static int scan_stamp(int at, uint8_t c)
 /* `key=value,key=value`, query-escaped, or nothing at all; then a space. */
 static int scan_details(int state, uint8_t c)
 {
+    static const uint8_t marks[] = {'%', '+', '-', '.', '_', '~'};
+
     if (c == ' ')
         return state == KEY ? ABSENT : FOUND;
     if (c == '=')
         return state == KEY ? VALUE : ABSENT;
     if (c == ',')
         return state == VALUE ? KEY : ABSENT;
-    if (is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || memchr("%+-._~", c, 6))
+    if (is_digit(c) || is_letter(c) || memchr(marks, c, sizeof marks))
         return state == DETAILS ? KEY : state;
     return ABSENT;
 }
@@ -82,14 +89,14 @@ static size_t scan(int *state, bool details, const uint8_t *data, size_t size)
 /* The bytes up to and including the first newline, or 0 if there is none. */
 static size_t line_size(const uint8_t *data, size_t size)
 {
-    const uint8_t *newline = memchr(data, '\n', size);
+    const uint8_t *newline = (const uint8_t *)memchr(data, '\n', size);
 
     return newline ? (size_t)(newline - data) + 1 : 0;
 }
 
 /* Offers `size` bytes, prefix and text. Once they are taken, the buffer has only its held bytes. */
-static inline bool deliver(job *j, unmux_line_buffer *b, const uint8_t *data, size_t prefix, size_t size,
-                    bool last)
+static inline bool deliver(job *j, unmux_line_buffer *b, const uint8_t *data, size_t prefix,
+                           size_t size, bool last)
 {
     const unmux_stream stream = b == &j->lines->err ? UNMUX_STDERR : UNMUX_STDOUT;
     const unmux_line line = {data,   prefix,         data + prefix, size - prefix,
@@ -147,7 +154,7 @@ static inline size_t take_text(job *j, unmux_line_buffer *b, const uint8_t *data
 static size_t take_prefix(job *j, unmux_line_buffer *b, const unmux_piece *piece)
 {
     const bool starts_line = b->size_ == b->held_ && !b->continued_;
-    const size_t fragment = j->decoder->mode == UNMUX_RAW ? FRAGMENT : SIZE_MAX;
+    const size_t fragment = j->decoder->mode == UNMUX_RAW ? (size_t)FRAGMENT : SIZE_MAX;
     const size_t limit = smaller(piece->size, b->capacity - b->held_);
     int state = b->held_ > 0 ? b->scan_ : j->lines->timestamps ? 0 : DETAILS;
     const size_t size = scan(&state, j->lines->details, piece->data, limit);

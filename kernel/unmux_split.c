@@ -13,6 +13,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 8")
 #define RARELY(condition) __builtin_expect(condition, 0)
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, it could not pass its buffer's end */
 #define PREFETCH(address, ahead) __builtin_prefetch((const void *)((uintptr_t)(address) + (ahead)))
 #else
 #define INLINE static inline

@@ -17,7 +17,8 @@ static size_t whole_pages(size_t size)
 uint8_t *guard_alloc(size_t size)
 {
     const size_t open = whole_pages(size);
-    uint8_t *map = mmap(NULL, open + page(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *map =
+        mmap(NULL, open + page(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (map == MAP_FAILED || mprotect(map + open, page(), PROT_NONE) != 0)
         err(1, "guard page");

@@ -15,7 +15,8 @@ static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuz
         CHECK(in.data + in.size == end);
         if (!oracle->ref->raw && oracle->frame < oracle->ref->count) {
             CHECK(d->stream == piece.stream);
-            CHECK(oracle->done + piece.size + d->remaining == oracle->ref->frames[oracle->frame].length);
+            CHECK(oracle->done + piece.size + d->remaining ==
+                  oracle->ref->frames[oracle->frame].length);
         }
         if (taken > piece.size || (taken == 0 && put_back_all))
             taken = piece.size;

@@ -97,8 +97,8 @@ static void add(unmux_budget *total, unmux_budget cost)
 
 static void check_fairness(connection *c, unmux_budget cost)
 {
-    const bool backlog = c->since_woken.bytes >= model.budget.bytes ||
-                         c->since_woken.frames >= model.budget.frames;
+    const bool backlog =
+        c->since_woken.bytes >= model.budget.bytes || c->since_woken.frames >= model.budget.frames;
 
     for (int i = 0; i < CONNECTIONS; i++) {
         connection *waiter = model.slots[i];
@@ -159,7 +159,8 @@ static bool turn(void)
     for (int i = 0; i < CONNECTIONS; i++)
         waiting |= model.slots[i]->queued;
     CHECK(more == waiting);
-    CHECK(!more || model.spent.bytes == model.budget.bytes || model.spent.frames == model.budget.frames);
+    CHECK(!more || model.spent.bytes == model.budget.bytes ||
+          model.spent.frames == model.budget.frames);
     return more;
 }
 

@@ -68,7 +68,8 @@ static bool sink(void *context, const unmux_line *line)
     if (c->refused)
         return false;
     if (message) {
-        const unmux_piece piece = {line->text, line->text_size, line->stream, line->first, line->last};
+        const unmux_piece piece = {line->text, line->text_size, line->stream, line->first,
+                                   line->last};
 
         skip_to_message(&c->messages);
         expect_piece(&c->messages, &piece, piece.size);

@@ -1,6 +1,6 @@
 /* Frames that are encoded come back as they were. The body is a list of five-byte records, a stream
- * and a length, so frames of up to 4 GiB are tried: payloads are one block, offered again and again,
- * and never read. */
+ * and a length, so frames of up to 4 GiB are tried: payloads are one block, offered again and
+ * again, and never read. */
 #include "fuzz/fuzz.h"
 
 enum {

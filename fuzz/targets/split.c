@@ -82,9 +82,12 @@ static void close_output(checked_output *c)
 static void try_path(fuzz_input input, const expected *e, unmux_path path, bool merged)
 {
     const uint8_t *set = input.head.settings;
-    checked_output out = open_output(set[0] ? fuzz_size(set[0]) : input.size + 1, set[2] % 32, &e->bytes[0]);
-    checked_output err = open_output(set[1] ? fuzz_size(set[1]) : input.size + 1, set[2] / 8, &e->bytes[1]);
-    unmux_splitter s = {.out = &out.output, .err = merged ? &out.output : &err.output, .path = path};
+    checked_output out =
+        open_output(set[0] ? fuzz_size(set[0]) : input.size + 1, set[2] % 32, &e->bytes[0]);
+    checked_output err =
+        open_output(set[1] ? fuzz_size(set[1]) : input.size + 1, set[2] / 8, &e->bytes[1]);
+    unmux_splitter s = {
+        .out = &out.output, .err = merged ? &out.output : &err.output, .path = path};
     unmux_decoder d = fuzz_decoder(&input);
     fuzz_reader reader = fuzz_open(&input);
     size_t messages = 0, message_bytes = 0;
@@ -123,7 +126,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         paths = 1 + (int)unmux_fastest_path();
     if (input.head.settings[4] >= 248 && input.size > 0 && input.size < STRETCHED) {
         for (size_t at = 0; at < STRETCHED; at += input.size)
-            memcpy(stretched + at, input.body, input.size < STRETCHED - at ? input.size : STRETCHED - at);
+            memcpy(stretched + at, input.body,
+                   input.size < STRETCHED - at ? input.size : STRETCHED - at);
         input.body = stretched;
         input.size = STRETCHED;
     }

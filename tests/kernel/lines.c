@@ -25,7 +25,10 @@ static unmux_lines with(bool timestamps, bool details, size_t capacity)
 {
     static uint8_t out[1 << 16], err[1 << 16];
 
-    return (unmux_lines){{.data = out, .capacity = capacity}, {.data = err, .capacity = capacity}, timestamps, details};
+    return (unmux_lines){{.data = out, .capacity = capacity},
+                         {.data = err, .capacity = capacity},
+                         timestamps,
+                         details};
 }
 
 static void decode(unmux_lines lines, size_t step)
@@ -122,7 +125,8 @@ TEST(lines_that_share_a_frame_each_cost_the_budget)
     put_frame(cleared(&wire), UNMUX_STDOUT, "\n\n\n\n\n\n\n", 0, "");
     unmux_input in = input_of(&wire);
     offered = 0;
-    assert_int_equal(unmux_drain_lines(&d, &in, &(unmux_budget){100, 3}, &lines, sink, &log), UNMUX_YIELDED);
+    assert_int_equal(unmux_drain_lines(&d, &in, &(unmux_budget){100, 3}, &lines, sink, &log),
+                     UNMUX_YIELDED);
     assert_int_equal(offered, 3);
     assert_int_equal(in.size, 4);
 }
