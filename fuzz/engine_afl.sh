@@ -11,8 +11,7 @@ start() {
     inputs=$work/$1/afl/inputs.$2
     mkdir -p "$inputs"
     cp -R "$work/$1/corpus/." "corpus/seeds/$1/." "$inputs"
-    printf 0 >"$inputs/any" # AFL++ cannot start from nothing
-    date +%s.%N >"$work/$1/started"
+    date +%s.%N >"$work/$1/$engine.started"
     exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -G 2048 -t 2000 \
         -x fuzz/unmux.dict -- "$build/$1"
 }
@@ -23,7 +22,7 @@ progress() {
         [ -e "$plot" ] || continue
         stats=${plot%/*}/fuzzer_stats
         [ -e "$stats" ] || continue
-        awk -F '[:,] *' -v now="$(date -r "$plot" +%s.%N)" -v started="$(cat "$work/$1/started")" '
+        awk -F '[:,] *' -v now="$(date -r "$plot" +%s.%N)" -v started="$(cat "$work/$1/$engine.started")" '
             /^execs_done/ { n = $2 }
             /^edges_found/ { edges = $2 }
             /^[0-9]/ && $12 > n { n = $12; edges = $13 }

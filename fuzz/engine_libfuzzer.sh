@@ -3,7 +3,7 @@
 
 # Becomes worker $2 of target $1. Workers share finds through the corpus folder.
 start() {
-    date +%s.%N >"$work/$1/started"
+    date +%s.%N >"$work/$1/$engine.started"
     exec "$build/$1" -max_total_time="$FUZZ_SECONDS" -max_len=2048 -timeout=5 -print_final_stats=1 \
         -dict=fuzz/unmux.dict -artifact_prefix="$work/$1/new/" "$work/$1/corpus" "corpus/seeds/$1"
 }
@@ -13,7 +13,7 @@ progress() {
     for log in "$work/$1"/libfuzzer.*.log; do
         [ -e "$log" ] || continue
         grep -q '^stat::' "$log" && now=$(date -r "$log" +%s.%N) || now=$(date +%s.%N)
-        awk -v now="$now" -v started="$(cat "$work/$1/started")" '
+        awk -v now="$now" -v started="$(cat "$work/$1/$engine.started")" '
             /^#[0-9]+.* cov: / { n = substr($1, 2); edges = $4 }
             /^stat::number_of_executed_units/ { n = $2 }
             END { printf "%.0f %d %.1f\n", n, edges, now - started }' "$log"

@@ -24,7 +24,7 @@ hunt() {
     rm -rf "$scratch/build/campaign" "$table"
     FUZZ_MINIMISE=no "$MAKE" -C "$scratch" "$1" FUZZ_TARGET="$3" FUZZ_SECONDS=$limit FUZZ_JOBS=1 \
         </dev/null >"$scratch/log" 2>&1 || true
-    [ -e "$table" ] || { cat "$scratch/log" >&2 && exit 1; }
+    { [ -e "$table" ] && ! grep -q 'did not run' "$scratch/log"; } || { cat "$scratch/log" >&2 && exit 1; }
     awk -F, 'NR == 2 { print ($8 > 0 ? $4 : "survived") }' "$table"
 }
 

@@ -1,0 +1,23 @@
+#include "bench/latency/drain.h"
+
+static void read_up_to(connection *c, int reads)
+{
+    unmux_status status = UNMUX_NEED_INPUT;
+
+    while (reads-- > 0 && status == UNMUX_NEED_INPUT && connection_read(c, READ_SIZE))
+        status = connection_drain(c, NULL);
+    connection_rest(c, status);
+}
+
+static void capped(connection *c)
+{
+    read_up_to(c, 32);
+}
+
+static void one_read(connection *c)
+{
+    read_up_to(c, 1);
+}
+
+const drain capped_drain = {"capped", "greedy, within libuv's 32 reads", .ready = capped};
+const drain one_read_drain = {"one-read", "one 64 KiB read per connection", .ready = one_read};

@@ -1,0 +1,30 @@
+#include "bench/latency/drain.h"
+
+static void ready(connection *c);
+
+static void on_timer(uv_timer_t *timer)
+{
+    ready(timer->data);
+}
+
+static void ready(connection *c)
+{
+    const unmux_status status = connection_serve(c, &(unmux_budget){SIZE_MAX, 1});
+
+    if (status == UNMUX_YIELDED) {
+        connection_poll(c, false);
+        uv_timer_start(c->state, on_timer, 1, 0);
+    } else {
+        connection_rest(c, status);
+    }
+}
+
+static void open_timer(connection *c)
+{
+    uv_timer_t *timer = c->state;
+
+    uv_timer_init(uv_default_loop(), timer);
+    timer->data = c;
+}
+
+const drain timer_drain = {"timer", "a frame, then setTimeout(0)", ready, open_timer, sizeof(uv_timer_t), .keeps_input = true};

@@ -1,0 +1,86 @@
+#include "feeder.h"
+
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <uv.h>
+
+enum {
+    SOCKET_BUFFER = 212992, /* the most that a stock kernel grants, so every machine has the same */
+    WRITE_SIZE = 16384      /* a probe that falls due waits for at most one such write */
+};
+
+/* Returns whether the socket took it all. */
+static bool send_next(feed *to, size_t size)
+{
+    const uint8_t *data = to->script->wire + (to->start + to->sent) % to->script->size;
+    const ssize_t sent = send(to->fd, data, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+
+    if (sent < 0 && errno != EAGAIN)
+        err(EXIT_FAILURE, "send");
+    to->sent += sent > 0 ? (size_t)sent : 0;
+    return sent == (ssize_t)size;
+}
+
+void feeder_open(feeder *f)
+{
+    f->poller = epoll_create1(0);
+    for (feed *to = f->busy; to < f->busy + f->count; to++) {
+        struct epoll_event event = {EPOLLOUT, {.ptr = to}};
+
+        if (setsockopt(to->fd, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int)) != 0 ||
+            epoll_ctl(f->poller, EPOLL_CTL_ADD, to->fd, &event) != 0)
+            err(EXIT_FAILURE, "preparing a socket");
+        while (f->capacity == 0 && send_next(to, WRITE_SIZE))
+            continue;
+    }
+}
+
+double feeder_load(const feeder *f, uint64_t time)
+{
+    return time < f->start ? 0 : 0.5 + (double)(time - f->start) / (double)(f->end - f->start);
+}
+
+double feeder_offered(const feeder *f, uint64_t time)
+{
+    const double mean_load = (0.5 + feeder_load(f, time)) / 2;
+
+    return time < f->start ? 0 : f->capacity * mean_load * (double)(time - f->start) / 1e9;
+}
+
+/* Sends every probe that is due, late ones included, and returns the time. */
+static uint64_t probe(feeder *f)
+{
+    const uint64_t now = uv_hrtime();
+    const uint64_t due = now < f->start ? 0 : (now - f->start) / f->probe_ns + 1;
+    const uint64_t unsent = due * PROBE_SIZE - f->quiet.sent;
+
+    if (unsent > 0)
+        send_next(&f->quiet, unsent < WRITE_SIZE ? (size_t)unsent : WRITE_SIZE);
+    return now;
+}
+
+static bool may_send(const feeder *f, const feed *to, uint64_t now)
+{
+    /* The offsets spread the connections' writes evenly over time. */
+    const double offset = WRITE_SIZE * (double)(to - f->busy) / (double)f->count;
+
+    return f->capacity == 0 || (double)to->sent + offset < feeder_offered(f, now) / (double)f->count;
+}
+
+void feeder_run(feeder *f, uint64_t until)
+{
+    for (uint64_t now = probe(f); now < until; now = probe(f)) {
+        struct epoll_event ready[16];
+        const int count = epoll_wait(f->poller, ready, 16, 0);
+
+        for (int i = 0; i < count; i++) {
+            feed *to = ready[i].data.ptr;
+
+            while (now < until && may_send(f, to, now) && send_next(to, WRITE_SIZE))
+                now = probe(f);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+/* What one run measures, and how runs are summed up and shown. */
+#ifndef LATENCY_RESULT_H
+#define LATENCY_RESULT_H
+
+#include "drain.h"
+
+enum {
+    SLICES = 20
+};
+
+/* Times are in microseconds. Every member is a double, so that medians can be taken in one loop. */
+typedef struct result {
+    double p50, p75, p90, p95, p99, p999, max;
+    double samples, unanswered;
+    double timer_p50, timer_p99;
+    double frames_per_s, bytes_per_s;
+    double least_share; /* the least-served busy connection's bytes over the most-served one's */
+    double cpu_percent, peak_kib;
+    struct slice {
+        double load, backlog, p50, p99;
+    } slices[SLICES];
+} result;
+
+typedef struct summary {
+    const drain *drain;
+    result median, low, high;
+} summary;
+
+/* Sorts the values. `fraction` is from 0 to 1. */
+double percentile(double *values, size_t count, double fraction);
+summary summarise(const drain *d, const result *runs, size_t count);
+
+void print_table(const summary *rows, size_t count);
+
+/* Opens the files that the settings name before anything is measured, and fills them after. */
+void open_files(void);
+void write_files(const summary *rows, size_t count);
+
+#endif

@@ -1,0 +1,87 @@
+#include "sink.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "connection.h"
+#include "consumer.h"
+#include "settings.h"
+
+static uint64_t steps_per_frame;
+
+/* A chain of multiplications, whose speed hardly depends on what else the core is doing. It runs
+ * on from frame to frame, or the processor would overlap one frame's cost with the next. */
+static uint64_t work(uint64_t x, uint64_t steps)
+{
+    for (; steps > 0; steps--) {
+        x *= x;
+        __asm__ volatile("" : "+r"(x));
+    }
+    return x;
+}
+
+void sink_calibrate(void)
+{
+    const uint64_t steps = 200000;
+    uint64_t best = UINT64_MAX;
+
+    for (int i = 0; i < 50; i++) {
+        const uint64_t start = uv_hrtime();
+
+        work(start, steps);
+        const uint64_t took = uv_hrtime() - start;
+        best = took < best ? took : best;
+    }
+    steps_per_frame = settings.sink_ns * steps / best;
+}
+
+/* One thread writes a counter at a time, so this needs no locked instruction. */
+static void count(_Atomic uint64_t *counter, uint64_t amount)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount, memory_order_relaxed);
+}
+
+static bool matches_script(connection *c, const unmux_piece *piece)
+{
+    const script *s = c->script;
+
+    if (!s->raw) {
+        if (piece->first != (c->frame_left == 0))
+            return false;
+        if (piece->first) {
+            if (piece->stream != s->wire[c->at])
+                return false;
+            c->frame_left = script_length(s, c->at);
+            c->at += UNMUX_HEADER_SIZE;
+        }
+        if (piece->size > c->frame_left || piece->last != (piece->size == c->frame_left))
+            return false;
+        c->frame_left -= piece->size;
+    }
+    const uint8_t *expected = s->wire + c->at;
+    c->at += piece->size;
+    if (c->at >= s->size)
+        c->at %= s->size;
+    return memcmp(piece->data, expected, piece->size) == 0;
+}
+
+size_t sink(void *context, const unmux_piece *piece)
+{
+    connection *c = context;
+
+    if (piece->size > 0 && window_closed)
+        return 0;
+    if (piece->size > 0 && settings.consumer_rate && !c->answered && !consumer_take(piece))
+        return 0;
+    if (!matches_script(c, piece))
+        errx(EXIT_FAILURE, "wrong result: a piece differs from what was sent");
+    count(&c->bytes, piece->size + (piece->first ? UNMUX_HEADER_SIZE : 0));
+    if (piece->last) {
+        c->worked = work(c->worked, steps_per_frame);
+        if (c->answered && c->frames < c->probes)
+            c->answered[c->frames] = uv_hrtime();
+        count(&c->frames, 1);
+    }
+    return piece->size;
+}

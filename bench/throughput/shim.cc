@@ -1,0 +1,32 @@
+#include "shim.h"
+
+#include <benchmark/benchmark.h>
+
+void shim_register(const char *name, shim_work (*iterate)(void *), void *context)
+{
+    auto body = [=](benchmark::State &state) {
+        size_t bytes = 0, frames = 0;
+
+        while (state.KeepRunning()) {
+            const shim_work work = iterate(context);
+
+            state.SetIterationTime(work.seconds);
+            bytes += work.bytes;
+            frames += work.frames;
+        }
+        state.SetBytesProcessed(static_cast<int64_t>(bytes));
+        state.SetItemsProcessed(static_cast<int64_t>(frames));
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
+    benchmark::RegisterBenchmark(name, body)->UseManualTime()->Unit(benchmark::kMicrosecond);
+}
+
+int shim_run(int argc, char **argv)
+{
+    benchmark::Initialize(&argc, argv);
+    if (benchmark::ReportUnrecognizedArguments(argc, argv))
+        return 2;
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+    return 0;
+}
