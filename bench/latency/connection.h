@@ -52,7 +52,7 @@ unmux_status connection_drain(connection *c, unmux_budget *budget);
 /* Reads and drains until the socket is dry, the budget is spent or the sink pushes back. */
 unmux_status connection_serve(connection *c, unmux_budget *budget);
 
-/* Ends a drain's work on it, until it is readable or, after UNMUX_BLOCKED, the consumer has room. */
+/* Leaves it until it is readable or, after UNMUX_BLOCKED, until the consumer has room. */
 void connection_rest(connection *c, unmux_status status);
 
 #endif

@@ -20,7 +20,8 @@ static _Atomic uint64_t written, consumed; /* atomic for the pool's sake */
 
 void consumer_open(void)
 {
-    queue = mmap(NULL, range, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    queue = mmap(NULL, range, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                 -1, 0);
     if (queue == MAP_FAILED)
         err(EXIT_FAILURE, "reserving the consumer's queue");
 }

@@ -67,7 +67,8 @@ static bool may_send(const feeder *f, const feed *to, uint64_t now)
     /* The offsets spread the connections' writes evenly over time. */
     const double offset = WRITE_SIZE * (double)(to - f->busy) / (double)f->count;
 
-    return f->capacity == 0 || (double)to->sent + offset < feeder_offered(f, now) / (double)f->count;
+    return f->capacity == 0 ||
+           (double)to->sent + offset < feeder_offered(f, now) / (double)f->count;
 }
 
 void feeder_run(feeder *f, uint64_t until)

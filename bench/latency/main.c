@@ -10,8 +10,9 @@
 #include "settings.h"
 #include "sink.h"
 
-const drain *const drains[DRAINS] = {&idle_drain, &greedy_drain, &capped_drain, &one_read_drain, &timer_drain,
-                                     &immediate_drain, &microtask_drain, &pool_drain, &fair_drain};
+const drain *const drains[DRAINS] = {&idle_drain,      &greedy_drain, &capped_drain,
+                                     &one_read_drain,  &timer_drain,  &immediate_drain,
+                                     &microtask_drain, &pool_drain,   &fair_drain};
 
 static size_t choose_drains(const drain *chosen[DRAINS])
 {
@@ -42,8 +43,10 @@ static void raise_descriptor_limit(void)
 
     getrlimit(RLIMIT_NOFILE, &limit);
     if (limit.rlim_max < needed)
-        errx(EXIT_FAILURE, "%" PRIu64 " connections need %" PRIu64 " descriptors, and the limit is %" PRIu64
-             ": raise ulimit -n, or lower --connections", settings.connections, needed, (uint64_t)limit.rlim_max);
+        errx(EXIT_FAILURE,
+             "%" PRIu64 " connections need %" PRIu64 " descriptors, and the limit is %" PRIu64
+             ": raise ulimit -n, or lower --connections",
+             settings.connections, needed, (uint64_t)limit.rlim_max);
     if (limit.rlim_cur < needed)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){needed, limit.rlim_max});
 }

@@ -34,27 +34,31 @@ static void print_comparison(const summary *rows, size_t count)
             printf("%s's p99 is %.1f times fair's.\n", rivals[i]->name, rival->p99 / fair->p99);
     }
     if (fair && greedy && greedy->bytes_per_s > 0)
-        printf("fair has %.0f%% of greedy's throughput.\n", 100 * fair->bytes_per_s / greedy->bytes_per_s);
+        printf("fair has %.0f%% of greedy's throughput.\n",
+               100 * fair->bytes_per_s / greedy->bytes_per_s);
 }
 
 void print_table(const summary *rows, size_t count)
 {
-    printf("\n%s: one thread drains %" PRIu64 " busy connection%s of %s, at %" PRIu64 " ns a frame.\n"
+    printf("\n%s: one thread drains %" PRIu64 " busy connection%s of %s, at %" PRIu64
+           " ns a frame.\n"
            "A quiet one sends a frame every %" PRIu64 " us. How many ms does that frame wait?\n\n",
-           settings.scenario, settings.connections, settings.connections == 1 ? "" : "s", workload(),
-           settings.sink_ns, settings.probe_us);
-    printf("%-9s %8s %8s %19s %8s %8s %9s %5s %4s %4s\n", "drain", "p50", "p99", "(p99 over runs)", "max",
-           "timer", "frames/s", "MB/s", "CPU", "MiB");
+           settings.scenario, settings.connections, settings.connections == 1 ? "" : "s",
+           workload(), settings.sink_ns, settings.probe_us);
+    printf("%-9s %8s %8s %19s %8s %8s %9s %5s %4s %4s\n", "drain", "p50", "p99", "(p99 over runs)",
+           "max", "timer", "frames/s", "MB/s", "CPU", "MiB");
     for (const summary *s = rows; s < rows + count; s++) {
         const result *r = &s->median;
         char range[48];
 
         snprintf(range, sizeof range, "(%.3f-%.3f)", s->low.p99 / 1e3, s->high.p99 / 1e3);
-        printf("%-9s %8.3f %8.3f %19s %8.1f %8.1f %9.0f %5.0f %3.0f%% %4.0f  %s\n", s->drain->name, r->p50 / 1e3,
-               r->p99 / 1e3, range, s->high.max / 1e3, r->timer_p99 / 1e3, r->frames_per_s,
-               r->bytes_per_s / 1e6, r->cpu_percent, r->peak_kib / 1024, s->drain->about);
+        printf("%-9s %8.3f %8.3f %19s %8.1f %8.1f %9.0f %5.0f %3.0f%% %4.0f  %s\n", s->drain->name,
+               r->p50 / 1e3, r->p99 / 1e3, range, s->high.max / 1e3, r->timer_p99 / 1e3,
+               r->frames_per_s, r->bytes_per_s / 1e6, r->cpu_percent, r->peak_kib / 1024,
+               s->drain->about);
     }
-    printf("\nMedians of %" PRIu64 " runs, of %.0f frames each. A wait cannot exceed the %" PRIu64 " ms of a run.\n"
+    printf("\nMedians of %" PRIu64 " runs, of %.0f frames each. A wait cannot exceed the %" PRIu64
+           " ms of a run.\n"
            "\"timer\" is how late a 1 ms repeating timer fires, at p99.\n",
            settings.repeats, rows->median.samples, settings.milliseconds);
     print_comparison(rows, count);
@@ -85,13 +89,17 @@ void open_files(void)
 static void write_row(const summary *s)
 {
     const result *r = &s->median;
-    const double measured[] = {r->p50, r->p99, s->high.max, r->frames_per_s, r->bytes_per_s, r->p75, r->p90,
-                               r->p95, r->p999, s->low.p50, s->high.p50, s->low.p99, s->high.p99, r->samples,
-                               r->unanswered, r->timer_p50, r->timer_p99, r->least_share, r->cpu_percent, r->peak_kib};
-    const uint64_t chosen[] = {settings.sink_ns, settings.budget_bytes, settings.budget_frames, settings.budget_us,
-                               settings.late_joiner, settings.milliseconds, settings.repeats};
+    const double measured[] = {r->p50,         r->p99,         s->high.max,    r->frames_per_s,
+                               r->bytes_per_s, r->p75,         r->p90,         r->p95,
+                               r->p999,        s->low.p50,     s->high.p50,    s->low.p99,
+                               s->high.p99,    r->samples,     r->unanswered,  r->timer_p50,
+                               r->timer_p99,   r->least_share, r->cpu_percent, r->peak_kib};
+    const uint64_t chosen[] = {settings.sink_ns,   settings.budget_bytes, settings.budget_frames,
+                               settings.budget_us, settings.late_joiner,  settings.milliseconds,
+                               settings.repeats};
 
-    fprintf(csv, "%s,%s,%" PRIu64, settings.scenario, s->drain->name, s->drain->unloaded ? 0 : settings.connections);
+    fprintf(csv, "%s,%s,%" PRIu64, settings.scenario, s->drain->name,
+            s->drain->unloaded ? 0 : settings.connections);
     for (size_t i = 0; i < sizeof measured / sizeof *measured; i++)
         fprintf(csv, ",%.*f", measured[i] < 100 ? 3 : 0, measured[i]);
     fprintf(csv, ",%s", workload());
@@ -105,8 +113,9 @@ static void write_slices(const summary *s)
     for (uint64_t i = 0; i < SLICES; i++) {
         const struct slice *slice = &s->median.slices[i];
 
-        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f\n", settings.scenario, s->drain->name,
-                settings.milliseconds * (i + 1) / SLICES, slice->load, slice->backlog, slice->p50, slice->p99);
+        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f\n", settings.scenario,
+                s->drain->name, settings.milliseconds * (i + 1) / SLICES, slice->load,
+                slice->backlog, slice->p50, slice->p99);
     }
 }
 

@@ -91,7 +91,8 @@ static void feed_and_watch(void *bytes_before)
         feeder_run(&sender, until);
         if (sender.capacity == 0)
             continue;
-        outcome->slices[i] = (struct slice){feeder_load(&sender, until), .backlog = feeder_offered(&sender, until)};
+        outcome->slices[i] =
+            (struct slice){feeder_load(&sender, until), .backlog = feeder_offered(&sender, until)};
         for (size_t c = 0; c < busy_count; c++)
             outcome->slices[i].backlog -= (double)busy[c].bytes;
     }
@@ -120,7 +121,8 @@ static void record_waits(void)
         const uint64_t at = quiet.answered[i];
         const bool answered = at != 0 && at < sender.end;
 
-        waits[i] = (double)((answered ? at : sender.end) - sender.start - i * sender.probe_ns) / 1e3;
+        waits[i] =
+            (double)((answered ? at : sender.end) - sender.start - i * sender.probe_ns) / 1e3;
         outcome->unanswered += !answered;
     }
     for (size_t i = 0; i < SLICES; i++) {
@@ -225,7 +227,8 @@ result run(const drain *d, const script *load, double capacity)
 {
     int status;
 
-    outcome = mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    outcome =
+        mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     fflush(NULL);
     const pid_t child = outcome == MAP_FAILED ? -1 : fork();
     if (child == 0) {

@@ -54,13 +54,15 @@ static size_t usable_size(const char *path, unmux_input in, bool *raw)
         if (piece.last || d.mode == UNMUX_RAW)
             whole = (size_t)d.offset;
     if (d.error || whole == 0)
-        errx(EXIT_FAILURE, "%s: %s at offset %" PRIu64, path, unmux_strerror(unmux_finish(&d)), d.offset);
+        errx(EXIT_FAILURE, "%s: %s at offset %" PRIu64, path, unmux_strerror(unmux_finish(&d)),
+             d.offset);
     if (whole < d.offset)
         warnx("%s is cut short; using the whole frames before offset %zu", path, whole);
     *raw = d.mode == UNMUX_RAW;
     if (*raw)
         warnx("%s does not start with a header, so it is replayed as TTY output. "
-              "If it should have frames, unmux says what is wrong with it.", path);
+              "If it should have frames, unmux says what is wrong with it.",
+              path);
     return whole;
 }
 

@@ -31,12 +31,16 @@ static const struct flag {
     {"workload", "NAME", "what they carry: see unmux-gen --help", .text = &S.workload},
     {"input", "FILE", "carry this capture instead, repeated", .text = &S.input},
     {"sink-ns", "N", "the sink's cost per frame", .number = &S.sink_ns, 0, 10000000},
-    {"budget-bytes", "N", "fair's bytes per turn; 0 is no limit", .number = &S.budget_bytes, 0, 1 << 30},
-    {"budget-frames", "N", "fair's frames per turn; 0 is no limit", .number = &S.budget_frames, 0, 1 << 30},
+    {"budget-bytes", "N", "fair's bytes per turn; 0 is no limit", .number = &S.budget_bytes, 0,
+     1 << 30},
+    {"budget-frames", "N", "fair's frames per turn; 0 is no limit", .number = &S.budget_frames, 0,
+     1 << 30},
     {"budget-us", "N", "repeat fair's turns for this long", .number = &S.budget_us, 0, 1000000},
-    {"late-joiner", "N", "one busy connection, with this much in memory", .number = &S.late_joiner, 1024, 1ULL << 34},
+    {"late-joiner", "N", "one busy connection, with this much in memory", .number = &S.late_joiner,
+     1024, 1ULL << 34},
     {"ramp", NULL, "offer from 0.5 to 1.5 times capacity", .on = &S.ramp},
-    {"consumer-rate", "N", "queue output for a consumer of N bytes/s", .number = &S.consumer_rate, 1024, 1ULL << 36},
+    {"consumer-rate", "N", "queue output for a consumer of N bytes/s", .number = &S.consumer_rate,
+     1024, 1ULL << 36},
     {"no-back-pressure", NULL, "let that queue grow", .on = &S.no_back_pressure},
     {"probe-us", "N", "time between the quiet frames", .number = &S.probe_us, 20, 100000},
     {"milliseconds", "N", "length of one run", .number = &S.milliseconds, 20, 60000},
@@ -58,7 +62,8 @@ static void help(void)
          "While one thread drains busy connections, how long does a quiet one wait?\n"
          "Numbers may end in K, M or G.\n");
     for (const struct flag *f = flags; f < flags + FLAGS; f++) {
-        printf("  --%s %-*s%s", f->name, 20 - (int)strlen(f->name), f->argument ? f->argument : "", f->about);
+        printf("  --%s %-*s%s", f->name, 20 - (int)strlen(f->name), f->argument ? f->argument : "",
+               f->about);
         if (f->number && *f->number)
             printf(" (default %" PRIu64 ")", *f->number);
         putchar('\n');
@@ -75,7 +80,8 @@ static void set(const struct flag *f)
     else if (f->text)
         *f->text = optarg;
     else if (!parse_size(optarg, f->min, f->max, f->number))
-        errx(EXIT_USAGE, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", f->name, f->min, f->max, optarg);
+        errx(EXIT_USAGE, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", f->name,
+             f->min, f->max, optarg);
 }
 
 void parse_settings(int argc, char **argv)

@@ -39,7 +39,8 @@ void sink_calibrate(void)
 /* One thread writes a counter at a time, so this needs no locked instruction. */
 static void count(_Atomic uint64_t *counter, uint64_t amount)
 {
-    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount, memory_order_relaxed);
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount,
+                          memory_order_relaxed);
 }
 
 static bool matches_script(connection *c, const unmux_piece *piece)

@@ -38,7 +38,8 @@ size_t drain_in_turns(reader *r, unmux_input read)
 static size_t split_on(reader *r, unmux_input read, unmux_path path)
 {
     r->out.size = r->err.size = 0;
-    unmux_split(&r->decoder, &read, &(unmux_splitter){.out = &r->out, .err = &r->err, .path = path});
+    unmux_split(&r->decoder, &read,
+                &(unmux_splitter){.out = &r->out, .err = &r->err, .path = path});
     return r->out.size + r->err.size;
 }
 

@@ -90,9 +90,15 @@ static void add_methods(gen_workload workload, size_t read_size, bool cold)
     static const struct {
         const char *name;
         method *run;
-    } methods[] = {{"memcpy", copy_all}, {"walk", walk_headers}, {"plain-split", split_plainly},
-                   {"pull", pull}, {"drain", drain_greedily}, {"drain-budgeted", drain_in_turns},
-                   {"split", split}, {"split-portable", split_portably}, {"lines", join_lines}};
+    } methods[] = {{"memcpy", copy_all},
+                   {"walk", walk_headers},
+                   {"plain-split", split_plainly},
+                   {"pull", pull},
+                   {"drain", drain_greedily},
+                   {"drain-budgeted", drain_in_turns},
+                   {"split", split},
+                   {"split-portable", split_portably},
+                   {"lines", join_lines}};
 
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
         benchmark *b = allocate(1, sizeof *b);

@@ -19,5 +19,7 @@ static void one_read(connection *c)
     read_up_to(c, 1);
 }
 
-const drain capped_drain = {"capped", "greedy, within libuv's 32 reads", .ready = capped};
-const drain one_read_drain = {"one-read", "one 64 KiB read per connection", .ready = one_read};
+const drain capped_drain = {
+    .name = "capped", .about = "greedy, within libuv's 32 reads", .ready = capped};
+const drain one_read_drain = {
+    .name = "one-read", .about = "one 64 KiB read per connection", .ready = one_read};

@@ -60,4 +60,9 @@ static void open_entry(connection *c)
     }
 }
 
-const drain fair_drain = {"fair", "unmux: one budget per loop turn", ready, open_entry, sizeof(entry), .keeps_input = true};
+const drain fair_drain = {.name = "fair",
+                          .about = "unmux: one budget per loop turn",
+                          .ready = ready,
+                          .open = open_entry,
+                          .state_size = sizeof(entry),
+                          .keeps_input = true};

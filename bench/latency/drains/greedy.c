@@ -5,5 +5,9 @@ static void ready(connection *c)
     connection_rest(c, connection_serve(c, NULL));
 }
 
-const drain greedy_drain = {"greedy", "read and decode until nothing is left", .ready = ready};
-const drain idle_drain = {"idle", "no load: this machine's noise floor", .ready = ready, .unloaded = true};
+const drain greedy_drain = {
+    .name = "greedy", .about = "read and decode until nothing is left", .ready = ready};
+const drain idle_drain = {.name = "idle",
+                          .about = "no load: this machine's noise floor",
+                          .ready = ready,
+                          .unloaded = true};

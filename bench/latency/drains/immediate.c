@@ -37,4 +37,9 @@ static void open_handles(connection *c)
     h->check.data = c;
 }
 
-const drain immediate_drain = {"immediate", "a frame, then setImmediate", ready, open_handles, sizeof(handles), .keeps_input = true};
+const drain immediate_drain = {.name = "immediate",
+                               .about = "a frame, then setImmediate",
+                               .ready = ready,
+                               .open = open_handles,
+                               .state_size = sizeof(handles),
+                               .keeps_input = true};

@@ -12,4 +12,5 @@ static void ready(connection *c)
     connection_rest(c, status);
 }
 
-const drain microtask_drain = {"microtask", "a frame, then process.nextTick", .ready = ready};
+const drain microtask_drain = {
+    .name = "microtask", .about = "a frame, then process.nextTick", .ready = ready};

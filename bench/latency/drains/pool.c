@@ -35,4 +35,8 @@ static void ready(connection *c)
     uv_queue_work(uv_default_loop(), &j->work, decode, decoded);
 }
 
-const drain pool_drain = {"pool", "decode on libuv's thread pool", ready, NULL, sizeof(job), .keeps_input = true};
+const drain pool_drain = {.name = "pool",
+                          .about = "decode on libuv's thread pool",
+                          .ready = ready,
+                          .state_size = sizeof(job),
+                          .keeps_input = true};

@@ -27,4 +27,9 @@ static void open_timer(connection *c)
     timer->data = c;
 }
 
-const drain timer_drain = {"timer", "a frame, then setTimeout(0)", ready, open_timer, sizeof(uv_timer_t), .keeps_input = true};
+const drain timer_drain = {.name = "timer",
+                           .about = "a frame, then setTimeout(0)",
+                           .ready = ready,
+                           .open = open_timer,
+                           .state_size = sizeof(uv_timer_t),
+                           .keeps_input = true};
