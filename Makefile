@@ -41,6 +41,6 @@ include .make/deps.mk
 else
 include .make/common.mk
 include kernel/rules.mk corpus/rules.mk examples/rules.mk
-include tests/rules.mk fuzz/rules.mk bench/rules.mk
+include fuzz/rules.mk bench/rules.mk tests/rules.mk
 include .make/package.mk .make/lint.mk
 endif

@@ -28,3 +28,7 @@ help:
 
 clean:
 	rm -rf $(filter-out build/campaign,$(wildcard build/*))
+
+# The recipe for build/npm/NAME/installed: installs the packages $1 in that folder.
+NPM_INSTALL = rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) && echo '{"private": true}' >package.json && \
+	npm install --silent --no-audit --no-fund $1 && touch installed

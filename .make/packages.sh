@@ -34,7 +34,11 @@ packages_for() {
         program gcc "${compiler%% *}"
         header libc6-dev stdio.h
         ;;
-    follow) needs latency && header libcurl4-openssl-dev curl/curl.h ;;
+    follow)
+        needs latency
+        header libcurl4-openssl-dev curl/curl.h
+        header libjansson-dev jansson.h
+        ;;
     node)
         needs all
         program nodejs node
@@ -107,13 +111,14 @@ packages_for() {
         program git git
         program pkg-config pkg-config
         ;;
-    test-node) needs node shunit2 ;;
+    test-node) needs node ;;
     test-live)
-        needs follow test-node
+        needs follow node shunit2
         path docker.io /usr/sbin/dockerd
         path busybox-static /usr/share/doc/busybox-static
         path time /usr/bin/time
         program curl curl
+        program procps pkill
         ;;
     lint)
         needs test follow node bench

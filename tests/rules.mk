@@ -35,6 +35,27 @@ test: all $(KERNEL_TESTS:%=build/tests/%) build/tests/unmux build/tests/unmux-fl
 	@for test in $(KERNEL_TESTS); do build/tests/$$test || exit; done
 	$(call RUN_SCRIPTS,tests/commands/*.sh)
 
+build/npm/dockerode/installed:
+	$(call NPM_INSTALL,--ignore-scripts dockerode@5.0.1)
+
+test-node test-live: export NODE_PATH := \
+	$(CURDIR)/build/npm/addon/node_modules:$(CURDIR)/build/npm/dockerode/node_modules
+test-node: all build/npm/addon/installed
+	node --test tests/node/addon.js
+
+test-live: all build/unmux-follow build/npm/addon/installed build/npm/dockerode/installed
+	sh tests/live/mock.sh
+	sh tests/live/dockerd.sh sh tests/live/daemon.sh
+
+test-vendor: all
+	$(call RUN_SCRIPTS,tests/vendor/routes.sh tests/vendor/docs.sh)
+
+test-bench: $(BENCH_PROGRAMS)
+	$(call RUN_SCRIPTS,tests/bench.sh)
+
+test-fuzz:
+	$(call RUN_SCRIPTS,tests/campaign.sh)
+
 prove: build/flags
 	@sh tests/proof/prove.sh
 
