@@ -14,7 +14,9 @@
 ## make bench           decode, drain, split and lines against baselines (BENCH_FLAGS)
 ## make bench-peers     the filter against the Go, Python and npm decoders
 ## make bench-node      the backlog scenario inside Node.js
-## make report          run those five, and remake REPORT.md and its plots
+## make report          run those five, and remake REPORT.md and its plots (BRIEF)
+## make report-fuzz     remeasure the report's fuzzing and proof results; takes 40 minutes
+## make report-only     remake the report from the results that there are
 ##
 ## make fuzz            a libFuzzer campaign (FUZZ_SECONDS, FUZZ_TARGET, FUZZ_JOBS, FUZZ_SANITIZER)
 ## make fuzz-afl        the same with AFL++

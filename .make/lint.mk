@@ -1,0 +1,47 @@
+FILES = $(shell find .ci .make kernel corpus examples bench fuzz tests -type f \
+	\( $(foreach pattern,$1,-name '$(pattern)' -o) -false \) -not -path '*/node_modules/*')
+# The proof's contracts are in comments, which a formatter would break.
+C_FILES = $(filter-out tests/proof/%,$(call FILES,*.c))
+NODE_HEADERS = -isystem $(dir $(shell command -v node))../include/node
+LINT_FLAGS = $(PROGRAM_FLAGS) $(NODE_HEADERS) -DTARGET='"lint"'
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wcast-qual -Wvla \
+	-Wformat=2 -Wundef -Werror
+NPM_LINT := build/npm/lint/node_modules
+
+build/npm/lint/installed:
+	$(call NPM_INSTALL,--ignore-scripts prettier@3.6.2 eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 \
+		typescript@5.9.3 @types/node@18.19.130)
+
+.PHONY: lint lint-format lint-tidy lint-warnings lint-js lint-other
+lint: lint-tidy lint-format lint-warnings lint-js lint-other
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES) $(call FILES,*.h *.cc)
+
+lint-tidy:
+	@printf '%s\n' $(C_FILES) | xargs -P 2 -I {} clang-tidy --quiet {} -- $(LINT_FLAGS) \
+		-fno-caret-diagnostics
+	@clang-tidy --quiet bench/throughput/shim.cc -- -fno-caret-diagnostics
+
+lint-warnings: build/flags
+	@set -e; for compiler in gcc clang; do \
+		for file in $(filter-out tests/%,$(C_FILES)); do \
+			case $$file in kernel/*) flags=-std=c99 ;; *) flags="$(LINT_FLAGS)" ;; esac; \
+			$$compiler $$flags $(WARNINGS) -O2 -c -o build/obj/lint.o $$file; \
+		done; \
+		$$compiler -Wall -Wextra -Wconversion -Werror -fsyntax-only bench/throughput/shim.cc; \
+	done
+
+lint-js: build/npm/lint/installed
+	@$(NPM_LINT)/.bin/prettier --log-level warn --print-width 100 --check $(call FILES,*.js *.ts)
+	@NODE_PATH=$(NPM_LINT) $(NPM_LINT)/.bin/eslint --config .make/eslint.js $(call FILES,*.js)
+	@$(NPM_LINT)/.bin/tsc --noEmit --strict --allowJs --checkJs --target es2022 --module node16 \
+		--typeRoots $(NPM_LINT)/@types --types node examples/node/*.js bench/*/*.js
+
+lint-other:
+	@shellcheck -x $(call FILES,*.sh run)
+	@mandoc -Tlint -Wwarning examples/filter/unmux.1
+	@! gofmt -d bench/peers | grep .
+	@$(GO) vet bench/peers/stdcopy.go
+	@/usr/bin/flake8 bench/peers
+	@/usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir build/mypy bench/peers

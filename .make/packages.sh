@@ -62,11 +62,13 @@ packages_for() {
         path python3-docker /usr/lib/python3/dist-packages/docker
         ;;
     bench-node) needs node latency ;;
-    test-bench | report)
-        needs latency bench bench-peers bench-node
+    report-only)
         program gnuplot-nox gnuplot
-        program jq jq
+        program sqlite3 sqlite3
         ;;
+    report) needs latency bench bench-peers bench-node report-only ;;
+    report-fuzz) needs fuzz-afl prove ;;
+    test-bench) needs report shunit2 ;;
     fuzz | fuzz-replay | fuzz-coverage | fuzz-seeds)
         needs all
         program clang clang
@@ -145,7 +147,7 @@ elif [ -n "$missing" ]; then
         exit 1
     }
     echo "Installing $missing"
-    [ "$(id -u)" = 0 ] && set -- || set -- sudo
+    if [ "$(id -u)" = 0 ]; then set --; else set -- sudo; fi
     "$@" apt-get -qq update
     # shellcheck disable=SC2086 # a list of names
     "$@" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends $missing

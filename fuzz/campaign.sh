@@ -17,15 +17,6 @@ done
 # shellcheck source=fuzz/engine_libfuzzer.sh
 . "fuzz/engine_$engine.sh"
 
-# Copies files into a folder under their hashes, as libFuzzer names them, so that none is kept twice.
-store() {
-    folder=$1
-    shift
-    sha1sum "$@" | while read -r hash file; do
-        [ -e "$folder/$hash" ] || cp "$file" "$folder/$hash"
-    done
-}
-
 # Runs TARGET once on each of some files or folders.
 replay() {
     program=$replayer/$1 prefix=$work/$1/new/
@@ -88,6 +79,7 @@ finish_batch() {
     pids='' batch='' started=0
 }
 
+# shellcheck disable=SC2317 # the trap calls it
 stop() {
     stopped=yes
     for pid in $pids; do kill -INT "$pid" 2>/dev/null || true; done

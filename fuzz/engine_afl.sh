@@ -30,6 +30,15 @@ progress() {
     done
 }
 
+# Copies files into a folder under their hashes, as libFuzzer names them, so that none is kept twice.
+store() {
+    folder=$1
+    shift
+    sha1sum "$@" | while read -r hash file; do
+        [ -e "$folder/$hash" ] || cp "$file" "$folder/$hash"
+    done
+}
+
 # Moves AFL++'s finds to the shared corpus and its failures to new/. A hang counts if it repeats.
 collect() {
     for queue in "$work/$1"/afl/out/*/queue; do

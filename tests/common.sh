@@ -40,3 +40,25 @@ eventually() {
     done
     fail "never true: $*"
 }
+
+# Checks that a command splits a real capture, given through a pipe.
+decodes_a_capture() {
+    # shellcheck disable=SC2002 # an event loop cannot watch a file
+    cat "$captures/d20-exec-interleaved.bin" | "$@" >"$tmp/out" 2>"$tmp/err"
+    assertEquals "status of $*" 0 $?
+    same "$tmp/out" "$captures/d20-exec-interleaved.stdout"
+    same "$tmp/err" "$captures/d20-exec-interleaved.stderr"
+}
+
+# Usage: code_block LANGUAGE PAGE [NUMBER]
+code_block() {
+    awk -v fence="\`\`\`$1" -v wanted="${3:-1}" \
+        '/^```/ { inside = $0 == fence && ++seen == wanted; next } inside' "$2"
+}
+
+# Copies the sources to $tmp/tree and goes there, so that a test's results replace nobody's.
+enter_a_copy() {
+    unset MAKEFLAGS MAKELEVEL
+    mkdir "$tmp/tree" && tar -c --exclude=./build --exclude=./.git . | tar -x -C "$tmp/tree" &&
+        cd "$tmp/tree" || exit
+}

@@ -38,8 +38,6 @@ test: all $(KERNEL_TESTS:%=build/tests/%) build/tests/unmux build/tests/unmux-fl
 build/npm/dockerode/installed:
 	$(call NPM_INSTALL,--ignore-scripts dockerode@5.0.1)
 
-test-node test-live: export NODE_PATH := \
-	$(CURDIR)/build/npm/addon/node_modules:$(CURDIR)/build/npm/dockerode/node_modules
 test-node: all build/npm/addon/installed
 	node --test tests/node/addon.js
 
@@ -50,7 +48,7 @@ test-live: all build/unmux-follow build/npm/addon/installed build/npm/dockerode/
 test-vendor: all
 	$(call RUN_SCRIPTS,tests/vendor/routes.sh tests/vendor/docs.sh)
 
-test-bench: $(BENCH_PROGRAMS)
+test-bench: build/latency build/throughput
 	$(call RUN_SCRIPTS,tests/bench.sh)
 
 test-fuzz:

@@ -34,6 +34,7 @@ for workload in tiny logs bulk empty huge long-lines tty; do
     point workload $workload --workload $workload --drains greedy,one-read,fair "$@"
 done
 
+point budget-default '' --drains fair "$@"
 for bytes in 128 1K 4K 16K 32K 64K 256K 1M 0; do
     point budget-bytes $bytes --budget-bytes $bytes --budget-frames 0 --drains fair "$@"
 done

@@ -2,7 +2,7 @@
 const { fstatSync } = require("node:fs");
 
 /** @import { Fault, Options, Output } from "./index.d.ts" */
-/** @typedef {Output & Partial<import("node:stream").Writable> & { fd?: unknown }} Sink */
+/** @typedef {Output & Partial<Omit<import("node:stream").Writable, "write">> & { fd?: unknown }} Sink */
 
 /**
  * @type {{
@@ -194,7 +194,11 @@ exports.demuxStream = (source, stdout, stderr, options = {}) => {
   }
   const onFault = options.onFault ?? ((fault) => process.emitWarning(fault));
   const job = new Job(stream, [stdout, stderr], onFault);
-  kernel.attach(job, options.tty === undefined ? AUTO : options.tty ? RAW : FRAMED, same(stdout, stderr));
+  kernel.attach(
+    job,
+    options.tty === undefined ? AUTO : options.tty ? RAW : FRAMED,
+    same(stdout, stderr),
+  );
   stream.on("readable", () => job.wake());
   // Ahead of the caller's listeners, which may end the outputs.
   for (const event of ["end", "error", "close"]) {

@@ -77,4 +77,5 @@ test_prefixed_captures_give_one_prefix_per_line_and_the_text_printed() {
     done
 }
 
+# shellcheck source=/dev/null
 . shunit2

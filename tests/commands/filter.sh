@@ -161,4 +161,5 @@ test_endless_lines_on_both_streams_need_constant_memory() {
     peak_is_under_4_mib
 }
 
+# shellcheck source=/dev/null
 . shunit2

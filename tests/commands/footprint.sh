@@ -29,4 +29,5 @@ test_the_kernel_has_no_writable_data() {
     done
 }
 
+# shellcheck source=/dev/null
 . shunit2

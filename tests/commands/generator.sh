@@ -42,4 +42,5 @@ test_mistakes_are_named() {
     run 1 $gen logs --expect-stdout /dev/full
 }
 
+# shellcheck source=/dev/null
 . shunit2

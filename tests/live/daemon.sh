@@ -47,6 +47,12 @@ test_logs_equal_the_docker_clients() {
     done
 }
 
+test_the_addons_readme_example_runs() {
+    code_block js examples/node/README.md >"$tmp/example.js"
+    run 0 node "$tmp/example.js" mixed
+    matches printed
+}
+
 test_prefixes_come_once_per_line() {
     api 'containers/mixed/logs?stdout=1&timestamps=1&details=1' | build/unmux --timestamps --details |
         sed 's/^20[-0-9T:.]*Z app=web+shop //' >"$tmp/out"
@@ -132,4 +138,5 @@ test_a_daemon_that_dies_is_reported() {
     mentions "$tmp/err" 'unmux-follow: busy1: lost the daemon'
 }
 
+# shellcheck source=/dev/null
 . shunit2

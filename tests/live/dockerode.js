@@ -8,8 +8,11 @@ async function main(kind, name, ...Cmd) {
   const docker = new Docker({ socketPath: process.env.DOCKER_HOST.replace("unix://", "") });
   const container = docker.getContainer(name);
   docker.modem.demuxStream = demuxStream;
-  const exec = kind === "exec" && (await container.exec({ Cmd, AttachStdout: true, AttachStderr: true }));
-  const stream = await (exec ? exec.start({ hijack: true }) : container.logs({ follow: true, stdout: true, stderr: true }));
+  const exec =
+    kind === "exec" && (await container.exec({ Cmd, AttachStdout: true, AttachStderr: true }));
+  const stream = await (exec
+    ? exec.start({ hijack: true })
+    : container.logs({ follow: true, stdout: true, stderr: true }));
   docker.modem.demuxStream(stream, process.stdout, process.stderr);
 }
 

@@ -67,4 +67,5 @@ test_a_full_disk_is_an_error() {
     mentions "$tmp/err" 'No space left'
 }
 
+# shellcheck source=/dev/null
 . shunit2

@@ -18,7 +18,14 @@ const capture = (name) => fs.readFileSync(`corpus/captures/${name}`);
 
 function collector() {
   const chunks = [];
-  return { size: 0, bytes: () => Buffer.concat(chunks), write(chunk) { chunks.push(chunk); this.size += chunk.length; } };
+  return {
+    size: 0,
+    bytes: () => Buffer.concat(chunks),
+    write(chunk) {
+      chunks.push(chunk);
+      this.size += chunk.length;
+    },
+  };
 }
 
 // Returns what had been written at the moment that the stream's `end` reached the caller.
@@ -32,7 +39,12 @@ function demux(chunks, options) {
 }
 
 function endless(chunk) {
-  const stream = new Readable({ read() { stream.supplied += chunk.length; this.push(chunk); } });
+  const stream = new Readable({
+    read() {
+      stream.supplied += chunk.length;
+      this.push(chunk);
+    },
+  });
   stream.supplied = 0;
   return stream;
 }
@@ -49,7 +61,11 @@ test("every capture gives its output and end state, whole and in scraps", async 
       const got = await demux(chunks, /lookalike|short-ctl/.test(name) ? { tty: true } : {});
       assert.deepEqual(got.out, Buffer.concat([capture(`${name}.stdout`), cut]), name);
       assert.deepEqual(got.err, capture(`${name}.stderr`), name);
-      assert.deepEqual(got.faults.map((fault) => fault.code), codes[end] ?? [], name);
+      assert.deepEqual(
+        got.faults.map((fault) => fault.code),
+        codes[end] ?? [],
+        name,
+      );
     }
   }
 });
@@ -57,7 +73,10 @@ test("every capture gives its output and end state, whole and in scraps", async 
 test("a bad header is reported once with its offset, and the stream still ends", async () => {
   const got = await demux([HI, Buffer.from("nonsense"), HI]);
   assert.equal(got.out.toString(), "hi\n");
-  assert.deepEqual(got.faults.map((f) => [f.code, f.offset]), [["UNMUX_MALFORMED", 11]]);
+  assert.deepEqual(
+    got.faults.map((f) => [f.code, f.offset]),
+    [["UNMUX_MALFORMED", 11]],
+  );
   assert.equal((await demux([Buffer.from("text")], { tty: false })).faults[0].offset, 0);
   assert.match((await demux(["text"])).faults[0].message, /text, not bytes/);
 });
@@ -66,7 +85,9 @@ test("a caller written for docker-modem gets warnings, not a crash", () => {
   const script = `const stream = new (require("stream").PassThrough)();
     require("unmux").demuxStream(stream, process.stdout, process.stderr);
     stream.end(Buffer.from("\\x03\\0\\0\\0\\0\\0\\0\\x04boom\\x01\\0\\0\\0\\0\\0\\0\\x09hi"));`;
-  const { status, stdout, stderr } = spawnSync(process.execPath, ["-e", script], { encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync(process.execPath, ["-e", script], {
+    encoding: "utf8",
+  });
   assert.deepEqual([status, stdout], [0, "hi"]);
   assert.match(stderr, /daemon error: boom[^]*truncated in a payload at offset 22/);
 });
@@ -78,7 +99,10 @@ test("a stream that fails gives up its buffered bytes, and then the cause", asyn
   stream.destroy(new Error("reset"));
   await nextTurn();
   assert.equal(out.bytes().toString(), "hi\n");
-  assert.deepEqual(faults.map((f) => [f.code, f.cause.message]), [["UNMUX_TRUNCATED", "reset"]]);
+  assert.deepEqual(
+    faults.map((f) => [f.code, f.cause.message]),
+    [["UNMUX_TRUNCATED", "reset"]],
+  );
 });
 
 test("one output for both streams keeps wire order", async () => {
@@ -88,7 +112,9 @@ test("one output for both streams keeps wire order", async () => {
   assert.equal(both.bytes().toString(), "hi\ne\nhi\n");
   const script = `require("unmux").demuxStream(process.stdin, process.stdout, process.stderr)`;
   const input = Buffer.concat([HI, ERR, HI]);
-  const piped = execFileSync("sh", ["-c", '"$0" -e "$1" 2>&1', process.execPath, script], { input });
+  const piped = execFileSync("sh", ["-c", '"$0" -e "$1" 2>&1', process.execPath, script], {
+    input,
+  });
   assert.equal(piped.toString(), "hi\ne\nhi\n");
 });
 
@@ -117,7 +143,12 @@ test("a stuck consumer stops the reading, and nothing is lost when it moves", as
   const payload = execFileSync("build/unmux", ["--stderr", "-"], { input: wire });
   const [stream, got] = [endless(wire), collector()];
   let release;
-  const slow = new Writable({ write(chunk, _, done) { got.write(chunk); release = done; } });
+  const slow = new Writable({
+    write(chunk, _, done) {
+      got.write(chunk);
+      release = done;
+    },
+  });
   demuxStream(stream, slow, slow);
   for (let step = 0; step < 50; step++) {
     for (let turn = 0; turn < 10; turn++) await nextTurn();
@@ -144,4 +175,18 @@ test("a worker has a queue of its own, and may exit with streams still queued", 
     const stream = new Readable({ read() { this.push(Buffer.alloc(100000, "x")); } });
     require("unmux").demuxStream(stream, { write: () => process.exit(7) });`;
   assert.deepEqual(await once(new Worker(script, { eval: true }), "exit"), [7]);
+});
+
+test("the tarball installs and runs in another folder, with no download", (t) => {
+  const cwd = fs.mkdtempSync(`${require("node:os").tmpdir()}/unmux-`);
+  t.after(() => fs.rmSync(cwd, { recursive: true }));
+  const tarball = fs.realpathSync(`build/unmux-${require("unmux/package.json").version}.tgz`);
+  fs.writeFileSync(`${cwd}/package.json`, "{}");
+  execFileSync("npm", ["install", "--offline", "--silent", tarball], { cwd });
+  const script = 'require("unmux").demuxStream(process.stdin, process.stdout, process.stderr)';
+  const env = { ...process.env, NODE_PATH: "" };
+  const input = capture("d20-exec-interleaved.bin");
+  const { stdout, stderr } = spawnSync(process.execPath, ["-e", script], { cwd, env, input });
+  assert.deepEqual(stdout, capture("d20-exec-interleaved.stdout"));
+  assert.deepEqual(stderr, capture("d20-exec-interleaved.stderr"));
 });

@@ -1,0 +1,71 @@
+/* Usage: node-producer FILE START_MS RUN_MS COMMAND...
+ * Runs a host on the other cores, and feeds it as the latency benchmark feeds its own loop. The
+ * host inherits the quiet socket as descriptor 3, and the busy ones after it. WINDOW, in its
+ * environment, is "connections start end probe", in nanoseconds of the monotonic clock. */
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "bench/latency/cores.h"
+#include "bench/latency/feeder.h"
+#include "corpus/size.h"
+
+enum {
+    CONNECTIONS = 64,
+    PROBE_NS = 200000,
+    QUIET_FD = 3,
+    OWN_FDS = 128 /* this side's descriptors start here, out of the host's way */
+};
+
+static feed connect_to(int host_fd, const script *s)
+{
+    int fds[2], own;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, fds) != 0 ||
+        (own = fcntl(fds[1], F_DUPFD_CLOEXEC, OWN_FDS)) < 0 || close(fds[1]) != 0 ||
+        dup2(fds[0], host_fd) < 0)
+        err(EXIT_FAILURE, "preparing a socket");
+    return (feed){.fd = own, .script = s};
+}
+
+int main(int argc, char **argv)
+{
+    static feed busy[CONNECTIONS];
+    uint64_t start_ms, run_ms;
+    char window[128];
+    int status;
+
+    if (argc < 5 || !parse_size(argv[2], 1, 60000, &start_ms) ||
+        !parse_size(argv[3], 1, 60000, &run_ms))
+        errx(EXIT_FAILURE, "usage: node-producer FILE START_MS RUN_MS COMMAND...");
+    const script load = script_load(argv[1], 0), probes = script_of_probes();
+    feeder f = {connect_to(QUIET_FD, &probes), busy, CONNECTIONS, .probe_ns = PROBE_NS};
+
+    for (int i = 0; i < CONNECTIONS; i++)
+        busy[i] = connect_to(QUIET_FD + 1 + i, &load);
+    feeder_open(&f);
+    f.start = uv_hrtime() + start_ms * 1000000;
+    f.end = f.start + run_ms * 1000000;
+    snprintf(window, sizeof window, "%d %" PRIu64 " %" PRIu64 " %d", CONNECTIONS, f.start, f.end,
+             PROBE_NS);
+    setenv("WINDOW", window, 1);
+
+    count_cores();
+    const pid_t host = fork();
+    if (host == 0) {
+        pin_thread(ALL_BUT_FEEDER_CORE);
+        execvp(argv[4], argv + 4);
+    }
+    if (host <= 0)
+        err(EXIT_FAILURE, "%s", argv[4]);
+    /* The host's ends stay open here too, so a host that crashes only leaves full sockets. */
+    pin_thread(FEEDER_CORE);
+    feeder_run(&f, f.end);
+    return waitpid(host, &status, 0) == host && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

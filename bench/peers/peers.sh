@@ -1,0 +1,12 @@
+# shellcheck shell=sh
+# Prints the command that runs a decoder. The file to decode goes after it.
+command_of() {
+    case $1 in
+    cat) echo cat ;;
+    unmux) echo build/unmux ;;
+    unmux-lines) echo build/unmux --lines ;;
+    go-stdcopy) echo build/stdcopy ;;
+    docker-py) echo /usr/bin/python3 bench/peers/docker_py.py ;;
+    *) echo "node bench/peers/npm.js $1" ;;
+    esac
+}
