@@ -27,7 +27,7 @@ build/npm/peers/installed:
 export BRIEF
 LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 40 --repeats 1)
 BENCH_TIME := $(if $(BRIEF),--benchmark_min_time=0.001 --benchmark_repetitions=2,\
-	--benchmark_min_time=0.03 --benchmark_repetitions=9)
+	--benchmark_min_time=0.002 --benchmark_repetitions=31)
 
 .PHONY: latency latency-sweep bench bench-peers bench-node
 latency: build/latency

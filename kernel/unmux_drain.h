@@ -23,9 +23,9 @@ typedef struct unmux_budget {
     size_t frames; /* every piece offered to the sink counts as one */
 } unmux_budget;
 
-/* Small enough to answer in tens of microseconds, large enough to hide the cost of a turn. */
-#define UNMUX_TURN_BYTES 32768
-#define UNMUX_TURN_FRAMES 256
+/* About 0.1 ms of work for a cheap sink, which is enough to hide the cost of a turn. */
+#define UNMUX_TURN_BYTES 65536
+#define UNMUX_TURN_FRAMES 1024
 
 /* Returns how many of the piece's bytes it took. Taking fewer than all pushes back, and the rest is
  * offered again by the next drain. An empty piece is always taken. A sink must not use or free the

@@ -27,7 +27,7 @@
  * destination is chosen by arithmetic. */
 enum {
     NARROW = 32,     /* the block for very short lines */
-    WIDE = 256,      /* the block for ordinary ones */
+    WIDE = 224,      /* the block for ordinary ones */
     LONG = 2048,     /* beyond this, memcpy beats a run of wide blocks */
     STRETCH = 16384, /* input to copy in wide blocks before trying narrow ones again */
     CACHE_LINE = 64
@@ -46,6 +46,11 @@ typedef void mover(uint8_t *to, const uint8_t *from);
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
+}
+
+INLINE void move_portable(uint8_t *to, const uint8_t *from)
+{
+    memcpy(to, from, NARROW);
 }
 
 INLINE void copy_block(uint8_t *to, const uint8_t *from, size_t width, mover *move)
@@ -82,10 +87,10 @@ INLINE void copy_frames(cursor *c, size_t reach, size_t longest, size_t width, m
                 copy_block(to + i, payload + i, width, move);
         }
         copy_block(to, payload, width, move);
-        PREFETCH(h, 1024);
+        PREFETCH(h, 2048);
         if (width == WIDE) {
-            PREFETCH(h, 1024 + CACHE_LINE);
-            PREFETCH(h, 1024 + 2 * CACHE_LINE);
+            PREFETCH(h, 2048 + CACHE_LINE);
+            PREFETCH(h, 2048 + 2 * CACHE_LINE);
             PREFETCH(c->out, 512);
             PREFETCH(c->out, 512 + CACHE_LINE);
             PREFETCH(c->out, 512 + 2 * CACHE_LINE);
@@ -101,15 +106,10 @@ INLINE cursor copy_all(cursor c, mover *move)
 {
     for (const uint8_t *before = NULL; c.in != before;) {
         before = c.in;
-        copy_frames(&c, SIZE_MAX, NARROW, NARROW, move);
+        copy_frames(&c, SIZE_MAX, NARROW, NARROW, move_portable); /* faster than one AVX2 move */
         copy_frames(&c, STRETCH, LONG, WIDE, move);
     }
     return c;
-}
-
-INLINE void move_portable(uint8_t *to, const uint8_t *from)
-{
-    memcpy(to, from, NARROW);
 }
 
 #ifdef HAS_AVX2_PATH

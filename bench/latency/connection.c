@@ -5,13 +5,33 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bench/allocate.h"
 #include "sink.h"
 
-enum {
-    SMALLEST_READ = 4096
-};
-
 atomic_bool window_closed;
+
+/* A connection holds a buffer only while it has input left. Spare ones are reused newest first, so
+ * every drain reads into cached memory when it can. Only the loop's thread touches the list. */
+struct buffer {
+    uint8_t bytes[READ_SIZE];
+    struct buffer *next;
+};
+static struct buffer *spare;
+
+static void take_buffer(connection *c)
+{
+    c->buffer = spare ? spare : allocate(1, sizeof *spare);
+    spare = c->buffer->next;
+}
+
+static void release_empty_buffer(connection *c)
+{
+    if (c->buffer && c->in.size == 0) {
+        c->buffer->next = spare;
+        spare = c->buffer;
+        c->buffer = NULL;
+    }
+}
 
 static void on_readable(uv_poll_t *poll, int status, int events)
 {
@@ -43,7 +63,7 @@ void connection_poll(connection *c, bool on)
         uv_poll_start(&c->poll, UV_READABLE, on_readable);
 }
 
-bool connection_read(connection *c, size_t size)
+bool connection_read(connection *c)
 {
     if (c->in.size > 0 || c->dry || window_closed)
         return c->in.size > 0;
@@ -52,11 +72,13 @@ bool connection_read(connection *c, size_t size)
         c->dry = true;
         return true;
     }
-    const ssize_t got = read(c->fd, c->buffer, size);
+    if (!c->buffer)
+        take_buffer(c);
+    const ssize_t got = read(c->fd, c->buffer->bytes, READ_SIZE);
     if (got < 0 && errno != EAGAIN)
         err(EXIT_FAILURE, "read");
-    c->in = (unmux_input){c->buffer, got > 0 ? (size_t)got : 0};
-    c->dry = c->in.size < size; /* as in libuv, which then saves a call that would fail */
+    c->in = (unmux_input){c->buffer->bytes, got > 0 ? (size_t)got : 0};
+    c->dry = c->in.size < READ_SIZE; /* as in libuv, which then saves a call that would fail */
     return got > 0;
 }
 
@@ -69,28 +91,22 @@ unmux_status connection_drain(connection *c, unmux_budget *budget)
     return status;
 }
 
-static size_t read_size(const unmux_budget *budget)
-{
-    if (!budget || budget->bytes > READ_SIZE)
-        return READ_SIZE;
-    return budget->bytes > SMALLEST_READ ? budget->bytes : SMALLEST_READ;
-}
-
 unmux_status connection_serve(connection *c, unmux_budget *budget)
 {
-    while (connection_read(c, read_size(budget))) {
-        const unmux_status status = connection_drain(c, budget);
+    unmux_status status = UNMUX_NEED_INPUT;
 
-        if (status != UNMUX_NEED_INPUT)
-            return status;
-        if (budget && !c->dry && (budget->bytes == 0 || budget->frames == 0))
-            return UNMUX_YIELDED;
+    while (status == UNMUX_NEED_INPUT && connection_read(c)) {
+        status = connection_drain(c, budget);
+        if (status == UNMUX_NEED_INPUT && !c->dry && budget && !(budget->bytes && budget->frames))
+            status = UNMUX_YIELDED;
     }
-    return UNMUX_NEED_INPUT;
+    release_empty_buffer(c);
+    return status;
 }
 
 void connection_rest(connection *c, unmux_status status)
 {
+    release_empty_buffer(c);
     c->parked = status == UNMUX_BLOCKED;
     connection_poll(c, !c->parked);
 }

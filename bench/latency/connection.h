@@ -28,7 +28,7 @@ struct connection {
     size_t probes;
 
     int fd;
-    uint8_t *buffer;
+    struct buffer *buffer;
     bool in_memory; /* a late joiner: each read is its whole script */
     bool parked;    /* the consumer has pushed back */
     uv_poll_t poll;
@@ -43,8 +43,8 @@ extern atomic_bool window_closed;
 void connection_open(connection *c);
 void connection_poll(connection *c, bool on);
 
-/* Reads up to `size` bytes, unless some are left over. Returns whether there are any. */
-bool connection_read(connection *c, size_t size);
+/* Reads up to READ_SIZE bytes, unless some are left over. Returns whether there are any. */
+bool connection_read(connection *c);
 
 /* Drains what has been read. A null budget has no limit. */
 unmux_status connection_drain(connection *c, unmux_budget *budget);

@@ -9,8 +9,7 @@ typedef struct drain {
     void (*ready)(connection *c);
     void (*open)(connection *c); /* optional: prepares c->state, which is `state_size` zeros */
     size_t state_size;
-    bool keeps_input; /* between calls, so each connection needs a buffer of its own */
-    bool unloaded;    /* it runs with no busy connections */
+    bool unloaded; /* it runs with no busy connections */
 } drain;
 
 enum {

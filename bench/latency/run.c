@@ -146,14 +146,10 @@ static void record_waits(void)
 
 static feed connect_pair(connection *c, const drain *d)
 {
-    static uint8_t *buffer;
     int fds[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, fds) != 0)
         err(EXIT_FAILURE, "socketpair");
-    if (!buffer || d->keeps_input || settings.consumer_rate)
-        buffer = allocate(READ_SIZE, 1);
-    c->buffer = buffer;
     c->fd = fds[0];
     c->ready = d->ready;
     if (d->state_size > 0)

@@ -14,8 +14,8 @@ struct settings settings = {.scenario = "backlog",
                             .connections = 64,
                             .sink_ns = 100,
                             .probe_us = 200,
-                            .milliseconds = 800,
-                            .repeats = 3,
+                            .milliseconds = 400,
+                            .repeats = 7,
                             .budget_bytes = UNMUX_TURN_BYTES,
                             .budget_frames = UNMUX_TURN_FRAMES};
 

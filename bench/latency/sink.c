@@ -26,7 +26,8 @@ void sink_calibrate(void)
     const uint64_t steps = 200000;
     uint64_t best = UINT64_MAX;
 
-    for (int i = 0; i < 50; i++) {
+    /* Long enough to outlast a spell of low clock speed, which would make the sink too cheap. */
+    for (int i = 0; i < 600; i++) {
         const uint64_t start = uv_hrtime();
 
         work(start, steps);

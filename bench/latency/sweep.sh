@@ -9,7 +9,7 @@ rm -f $csv $timeline
 point() {
     scenario=$1 label=$2
     shift 2
-    build/latency --scenario "$scenario" --csv $csv --append --milliseconds 300 "$@" \
+    build/latency --scenario "$scenario" --csv $csv --append --milliseconds 300 --repeats 3 "$@" \
         >build/sweep.log 2>&1 || { cat build/sweep.log >&2 && exit 1; }
     awk -v title="$scenario $label" '/^Medians/ { exit }
         table && NF { printf "%-24s %-9s %9s %9s %10s %6s %5s\n", title, $1, $2, $3, $7, $8, $10 }
@@ -35,10 +35,10 @@ for workload in tiny logs bulk empty huge long-lines tty; do
 done
 
 point budget-default '' --drains fair "$@"
-for bytes in 128 1K 4K 16K 32K 64K 256K 1M 0; do
+for bytes in 128 1K 4K 16K 64K 256K 1M 0; do
     point budget-bytes $bytes --budget-bytes $bytes --budget-frames 0 --drains fair "$@"
 done
-for frames in 1 8 32 128 256 512 2K 8K; do
+for frames in 1 8 32 128 512 2K 8K; do
     point budget-frames $frames --budget-bytes 0 --budget-frames $frames --drains fair "$@"
 done
 for time in 5 20 50 200 1000; do

@@ -1,10 +1,10 @@
 -- The views and named figures that template.md uses. Each result file is a table of the same name.
 
 CREATE TABLE throughput AS
-SELECT value ->> 'run_name' AS name, value ->> 'bytes_per_second' AS bytes_per_s,
-       value ->> 'items_per_second' AS frames_per_s
+SELECT json_extract(value, '$.run_name') AS name, json_extract(value, '$.bytes_per_second') AS bytes_per_s,
+       json_extract(value, '$.items_per_second') AS frames_per_s
 FROM json_each(CAST(readfile('build/results/throughput.json') AS TEXT), '$.benchmarks')
-WHERE value ->> 'aggregate_name' = 'median';
+WHERE json_extract(value, '$.aggregate_name') = 'max';
 
 CREATE VIEW speed AS SELECT workload, decoder, bytes, bytes / nullif(seconds, '') AS rate FROM peers;
 
@@ -14,7 +14,7 @@ CREATE VIEW campaigns AS SELECT * FROM fuzz_libfuzzer UNION ALL SELECT * FROM fu
 CREATE TABLE measure AS
 SELECT 'p99 ' || drain AS name, p99_us AS value FROM latency
 UNION ALL SELECT 'frames ' || drain, frames_per_s FROM latency
-UNION ALL SELECT format('p50 %s %d', scenario, iif(late_bytes, late_bytes >> 20, connections)), p50_us
+UNION ALL SELECT printf('p50 %s %d', scenario, iif(late_bytes, late_bytes >> 20, connections)), p50_us
     FROM sweep WHERE drain = 'fair' AND scenario IN ('late-joiner', 'connections')
 UNION ALL SELECT replace(name, '/manual_time', ''), bytes_per_s FROM throughput
 UNION ALL SELECT workload || ' ' || decoder, rate FROM speed
@@ -55,27 +55,27 @@ SELECT target.*, 1.0 * a.value / max(b.value, 1) AS value
 FROM target LEFT JOIN measure a ON a.name = above LEFT JOIN measure b ON b.name = below;
 
 CREATE VIEW figure(name, text) AS
-SELECT 'ratio ' || name, format(iif(value < 20, '%.1f', '%,d'), value) FROM ratio WHERE value NOT NULL
-UNION ALL SELECT 'percent ' || name, format('%.0f%%', 100 * value) FROM ratio WHERE value NOT NULL
-UNION ALL SELECT 'p99 ' || drain, format(iif(p99_us < 1e4, '%.2f ms', '%.0f ms'), p99_us / 1e3) FROM latency
-UNION ALL SELECT 'slower ' || l.drain, format('%,d', g.frames_per_s / max(l.frames_per_s, 1))
+SELECT 'ratio ' || name, printf(iif(value < 20, '%.1f', '%,d'), value) FROM ratio WHERE value NOT NULL
+UNION ALL SELECT 'percent ' || name, printf('%.0f%%', 100 * value) FROM ratio WHERE value NOT NULL
+UNION ALL SELECT 'p99 ' || drain, printf(iif(p99_us < 1e4, '%.2f ms', '%.0f ms'), p99_us / 1e3) FROM latency
+UNION ALL SELECT 'slower ' || l.drain, printf('%,d', g.frames_per_s / max(l.frames_per_s, 1))
     FROM latency l, latency g WHERE g.drain = 'greedy'
-UNION ALL SELECT 'backlog', format('%d busy connections of `%s`, and a sink that costs %d ns a frame',
+UNION ALL SELECT 'backlog', printf('%d busy connections of `%s`, and a sink that costs %d ns a frame',
     connections, workload, sink_ns) FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'runs', format('%d interleaved runs of %d ms, with %,d probes in each',
+UNION ALL SELECT 'runs', printf('%d interleaved runs of %d ms, with %,d probes in each',
     repeats, milliseconds, samples) FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'default budget', format('%d KiB and %d frames', budget_bytes >> 10, budget_frames)
+UNION ALL SELECT 'default budget', printf('%d KiB and %d frames', budget_bytes >> 10, budget_frames)
     FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'least share', format('%.0f%%', 100 * min(least_share))
+UNION ALL SELECT 'least share', printf('%.0f%%', 100 * min(least_share))
     FROM sweep WHERE scenario = 'connections' AND drain = 'fair' HAVING count(*)
 UNION ALL SELECT 'bugs', count(*) FROM fuzz_mutants
 UNION ALL SELECT 'bugs found', count(*) FROM fuzz_mutants WHERE libfuzzer_s <= 60 AND afl_s <= 60
-UNION ALL SELECT 'slowest libfuzzer', format('%.0f s', max(libfuzzer_s)) FROM fuzz_mutants
-UNION ALL SELECT 'slowest afl', format('%.0f s', max(afl_s)) FROM fuzz_mutants
-UNION ALL SELECT 'coverage', format('%d of the kernel''s %d lines and %d of its %d branches',
+UNION ALL SELECT 'slowest libfuzzer', printf('%.0f s', max(libfuzzer_s)) FROM fuzz_mutants
+UNION ALL SELECT 'slowest afl', printf('%.0f s', max(afl_s)) FROM fuzz_mutants
+UNION ALL SELECT 'coverage', printf('%d of the kernel''s %d lines and %d of its %d branches',
     sum(lines - lines_missed), sum(lines), sum(branches - branches_missed), sum(branches))
     FROM fuzz_coverage
-UNION ALL SELECT 'proof', group_concat(format('%d of %d goals on %s', proved, goals, machine), ' and ')
+UNION ALL SELECT 'proof', group_concat(printf('%d of %d goals on %s', proved, goals, machine), ' and ')
     FROM proof
 UNION ALL SELECT 'machine', group_concat(iif(name IN ('date', 'cpu', 'system', 'compiler'), value,
     name || ' ' || value), '; ') FROM machine

@@ -44,7 +44,7 @@ set xtics ('50' 2, '75' 4, '90' 10, '95' 20, '99' 100, '99.9' 1000)
 set xrange [2:1000]
 set key outside right center
 plot for [d in 'greedy capped one-read pool immediate fair idle'] query(sprintf( \
-    "SELECT json_extract('[2,4,10,20,100,1000]', format('\\$[%%d]', key)), value FROM latency, json_each(json_array(p50_us, p75_us, p90_us, p95_us, p99_us, p999_us)) WHERE drain = '%s'", d)) \
+    "SELECT json_extract('[2,4,10,20,100,1000]', printf('\\$[%%d]', key)), value FROM latency, json_each(json_array(p50_us, p75_us, p90_us, p95_us, p99_us, p999_us)) WHERE drain = '%s'", d)) \
     title d pointtype 7 pointsize 0.5 linewidth 2 linecolor rgb colour(d)
 set autoscale
 set key inside top left

@@ -1,6 +1,18 @@
 #include "shim.h"
 
+#include <algorithm>
 #include <benchmark/benchmark.h>
+
+// Noise only ever adds time, so the best repetition says most: the least time, the greatest rate.
+static double smallest(const std::vector<double> &values)
+{
+    return *std::min_element(values.begin(), values.end());
+}
+
+static double largest(const std::vector<double> &values)
+{
+    return *std::max_element(values.begin(), values.end());
+}
 
 void shim_register(const char *name, shim_work (*iterate)(void *), void *context)
 {
@@ -18,7 +30,11 @@ void shim_register(const char *name, shim_work (*iterate)(void *), void *context
         state.SetItemsProcessed(static_cast<int64_t>(frames));
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
-    benchmark::RegisterBenchmark(name, body)->UseManualTime()->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(name, body)
+        ->UseManualTime()
+        ->ComputeStatistics("min", smallest)
+        ->ComputeStatistics("max", largest)
+        ->Unit(benchmark::kMicrosecond);
 }
 
 int shim_run(int argc, char **argv)

@@ -7,10 +7,9 @@
 #include "unmux_queue.h"
 #include "unmux_split.h"
 
-/* The split's time goes by bytes, so the budget's frames only count visits. A turn covers
- * one of Node's reads. */
+/* The split's time goes by bytes, so the budget's frames only count visits. */
 enum {
-    TURN_BYTES = 65536,
+    TURN_BYTES = UNMUX_TURN_BYTES,
     TURN_VISITS = 16
 };
 

@@ -4,7 +4,7 @@ static void read_up_to(connection *c, int reads)
 {
     unmux_status status = UNMUX_NEED_INPUT;
 
-    while (reads-- > 0 && status == UNMUX_NEED_INPUT && connection_read(c, READ_SIZE))
+    while (reads-- > 0 && status == UNMUX_NEED_INPUT && connection_read(c))
         status = connection_drain(c, NULL);
     connection_rest(c, status);
 }

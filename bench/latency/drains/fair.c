@@ -64,5 +64,4 @@ const drain fair_drain = {.name = "fair",
                           .about = "unmux: one budget per loop turn",
                           .ready = ready,
                           .open = open_entry,
-                          .state_size = sizeof(entry),
-                          .keeps_input = true};
+                          .state_size = sizeof(entry)};

@@ -41,5 +41,4 @@ const drain immediate_drain = {.name = "immediate",
                                .about = "a frame, then setImmediate",
                                .ready = ready,
                                .open = open_handles,
-                               .state_size = sizeof(handles),
-                               .keeps_input = true};
+                               .state_size = sizeof(handles)};

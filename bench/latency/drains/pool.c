@@ -26,7 +26,7 @@ static void ready(connection *c)
 {
     job *j = c->state;
 
-    if (!connection_read(c, READ_SIZE)) {
+    if (!connection_read(c)) {
         connection_rest(c, UNMUX_NEED_INPUT);
         return;
     }
@@ -38,5 +38,4 @@ static void ready(connection *c)
 const drain pool_drain = {.name = "pool",
                           .about = "decode on libuv's thread pool",
                           .ready = ready,
-                          .state_size = sizeof(job),
-                          .keeps_input = true};
+                          .state_size = sizeof(job)};

@@ -31,5 +31,4 @@ const drain timer_drain = {.name = "timer",
                            .about = "a frame, then setTimeout(0)",
                            .ready = ready,
                            .open = open_timer,
-                           .state_size = sizeof(uv_timer_t),
-                           .keeps_input = true};
+                           .state_size = sizeof(uv_timer_t)};
