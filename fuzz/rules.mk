@@ -49,7 +49,7 @@ $(eval $(call fuzz_build,$(AFL),afl-clang-fast,$$(FUZZ_CHECKS),,,\
 	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 $(eval $(call fuzz_build,build/fuzz/coverage,$$(FUZZ_CC),$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
-# Unoptimised, and with llvm-cov's counters, so that every branch in the source is an edge.
+# Unoptimised, and with llvm-cov's counters, so that branches in the source are edges.
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 

@@ -27,14 +27,37 @@ for stream in "$dir"/streams/*; do
     done
 done
 
+# Usage: merge FEATURES TO FROM...   Copies the inputs that add to the features in a folder.
+merge() {
+    mkdir -p "$2"
+    "$program" -set_cover_merge=1 "$@" 2>"$dir/log" || { cat "$dir/log" >&2 && exit 1; }
+}
+
+# Counts the kernel's branches that some folders of inputs miss.
+missed() {
+    LLVM_PROFILE_FILE=$dir/run.profraw "$program" -runs=0 "$@" 2>"$dir/log"
+    llvm-profdata merge -o "$dir/run.profdata" "$dir/run.profraw"
+    llvm-cov report -instr-profile "$dir/run.profdata" "$program" kernel/*.c | awk 'END { print $12 }'
+}
+
 for target; do
-    mkdir -p "$dir/$target" "build/campaign/$target/corpus"
-    for pool in "$dir/inputs" "corpus/seeds/$target build/campaign/$target/corpus"; do
-        # shellcheck disable=SC2086 # a list of folders
-        build/fuzz/branches/"$target" -set_cover_merge=1 -use_counters=0 "$dir/$target" $pool \
-            2>"$dir/log" || { cat "$dir/log" >&2 && exit 1; }
+    program=build/fuzz/branches/$target kept=$dir/$target spare=$dir/$target.spare
+    set -- "corpus/seeds/$target" "build/campaign/$target/corpus"
+    mkdir -p "$@"
+    merge -use_counters=0 "$kept" "$dir/inputs"
+    merge -use_counters=0 "$kept" "$@"
+
+    # A ?: with no jump in it is not an edge to libFuzzer, so llvm-cov picks the seeds for those.
+    merge -use_value_profile=1 "$spare" "$@"
+    best=$(missed "$kept" "$spare") now=$(missed "$kept")
+    for file in "$spare"/*; do
+        [ "$now" -gt "$best" ] || break
+        [ ! -e "$kept/${file##*/}" ] || continue
+        cp "$file" "$kept"
+        before=$now now=$(missed "$kept")
+        [ "$now" -lt "$before" ] || rm "$kept/${file##*/}"
     done
-    rm -rf "corpus/seeds/$target"
-    mv "$dir/$target" corpus/seeds
-    echo "$target: $(find "corpus/seeds/$target" -type f | wc -l) seeds"
+    rm -r "$1"
+    mv "$kept" "$1"
+    echo "$target: $(find "$1" -type f | wc -l) seeds"
 done

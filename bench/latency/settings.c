@@ -107,6 +107,8 @@ void parse_settings(int argc, char **argv)
         errx(EXIT_USAGE, "a late joiner's log is all there at once, so it excludes --ramp");
     if (settings.no_back_pressure && !settings.consumer_rate)
         errx(EXIT_USAGE, "--no-back-pressure needs --consumer-rate");
+    if (settings.input)
+        settings.workload = "input";
     if (settings.late_joiner)
         settings.connections = 1;
 }

@@ -9,6 +9,7 @@ const decoders = require("../peers/decoders.js");
 const [name, file, rate] = process.argv.slice(2);
 const [connections, start, end, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
 const QUIET_FD = 3;
+const NEWLINE = 10;
 const PROBE_PAYLOAD = 8;
 const now = () => Number(process.hrtime.bigint());
 
@@ -25,26 +26,27 @@ function payloadsOf(wire) {
 }
 
 const expected = payloadsOf(readFileSync(file));
+const twice = Buffer.concat([expected, expected]); // so that no chunk wraps
 let [counted, uncounted] = [0, 0];
 
 /**
- * Compares byte by byte, so that its cost does not depend on how a decoder joins frames.
+ * Checks every byte, and visits every line: joining frames does not spare a decoder that cost.
  * @param {Buffer} chunk
  * @param {number} at
  * @returns {number} where the next chunk starts
  */
 function check(chunk, at) {
-  for (let i = 0; i < chunk.length; i++) {
-    if (chunk[i] !== expected[at]) throw new Error("wrong result: a byte differs from that sent");
-    if (++at === expected.length) at = 0;
+  if (chunk.compare(twice, at, at + chunk.length) !== 0) {
+    throw new Error("wrong result: a byte differs from what was sent");
   }
+  for (let i = 0; i < chunk.length; ) i = chunk.indexOf(NEWLINE, i) + 1 || chunk.length;
   // Reading the clock for every frame would slow the decoders that write every frame.
   if ((uncounted += chunk.length) >= 4096) {
     const time = now();
     if (time >= start && time < end) counted += uncounted;
     uncounted = 0;
   }
-  return at;
+  return (at + chunk.length) % expected.length;
 }
 
 /** @returns {Writable} */

@@ -2,11 +2,12 @@
 
 CREATE TABLE throughput AS
 SELECT json_extract(value, '$.run_name') AS name, json_extract(value, '$.bytes_per_second') AS bytes_per_s,
-       json_extract(value, '$.items_per_second') AS frames_per_s
+       json_extract(value, '$.family_index') AS position
 FROM json_each(CAST(readfile('build/results/throughput.json') AS TEXT), '$.benchmarks')
 WHERE json_extract(value, '$.aggregate_name') = 'max';
 
-CREATE VIEW speed AS SELECT workload, decoder, bytes, bytes / nullif(seconds, '') AS rate FROM peers;
+CREATE VIEW speed AS
+SELECT rowid AS position, workload, decoder, bytes, 1.0 * bytes / nullif(seconds, '') AS rate FROM peers;
 
 CREATE VIEW campaigns AS SELECT * FROM fuzz_libfuzzer UNION ALL SELECT * FROM fuzz_afl;
 

@@ -7,10 +7,11 @@
 #include "unmux_queue.h"
 #include "unmux_split.h"
 
-/* The split's time goes by bytes, so the budget's frames only count visits. */
+/* The split's time goes by bytes, so the budget's frames only count visits. They are also a
+ * stream's share of a round, so a quiet stream needs more of them than there are busy streams. */
 enum {
     TURN_BYTES = UNMUX_TURN_BYTES,
-    TURN_VISITS = 16
+    TURN_VISITS = 256
 };
 
 /* One for the main thread, and one for each worker. */

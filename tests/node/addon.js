@@ -126,7 +126,7 @@ test("backlogs of tiny frames share one budget, and a quiet stream goes first", 
   for (const { stream, out } of busy) demuxStream(stream, out, out);
   demuxStream(quiet, heard);
   for (let turn = 0; turn < 320; turn++) {
-    const [before, probe] = [total(), turn > 64 && turn % 2 === 0];
+    const [before, probe] = [total(), turn > 64];
     const expected = heard.size + (probe ? 3 : 0);
     if (probe) quiet.write(HI);
     await nextTurn();

@@ -1,0 +1,110 @@
+/* The result files. */
+#include <err.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "result.h"
+#include "settings.h"
+
+static FILE *csv, *timeline;
+
+static FILE *open_csv(const char *path)
+{
+    FILE *file = path ? fopen(path, settings.append ? "a" : "w") : NULL;
+
+    if (path && !file)
+        err(EXIT_FAILURE, "%s", path);
+    return file;
+}
+
+/* Writes a drain's row, or else the names of its columns. */
+static void write_row(const summary *s, bool names)
+{
+    const result *r = &s->median;
+    const struct column {
+        const char *name;
+        double number;
+        const char *text;
+    } columns[] = {
+        {"scenario", .text = settings.scenario},
+        {"drain", .text = s->drain->name},
+        {"connections", .number = s->drain->unloaded ? 0 : (double)settings.connections},
+        {"p50_us", .number = r->p50},
+        {"p99_us", .number = r->p99},
+        {"max_us", .number = s->high.max},
+        {"frames_per_s", .number = r->frames_per_s},
+        {"bytes_per_s", .number = r->bytes_per_s},
+        {"p75_us", .number = r->p75},
+        {"p90_us", .number = r->p90},
+        {"p95_us", .number = r->p95},
+        {"p999_us", .number = r->p999},
+        {"p50_low_us", .number = s->low.p50},
+        {"p50_high_us", .number = s->high.p50},
+        {"p99_low_us", .number = s->low.p99},
+        {"p99_high_us", .number = s->high.p99},
+        {"frames_low_per_s", .number = s->low.frames_per_s},
+        {"frames_high_per_s", .number = s->high.frames_per_s},
+        {"samples", .number = r->samples},
+        {"unanswered", .number = r->unanswered},
+        {"timer_p50_us", .number = r->timer_p50},
+        {"timer_p99_us", .number = r->timer_p99},
+        {"least_share", .number = r->least_share},
+        {"cpu_percent", .number = r->cpu_percent},
+        {"peak_kib", .number = r->peak_kib},
+        {"workload", .text = settings.workload},
+        {"sink_ns", .number = (double)settings.sink_ns},
+        {"budget_bytes", .number = (double)settings.budget_bytes},
+        {"budget_frames", .number = (double)settings.budget_frames},
+        {"budget_us", .number = (double)settings.budget_us},
+        {"late_bytes", .number = (double)settings.late_joiner},
+        {"milliseconds", .number = (double)settings.milliseconds},
+        {"repeats", .number = (double)settings.repeats},
+    };
+    const size_t count = sizeof columns / sizeof *columns;
+
+    for (const struct column *c = columns; c < columns + count; c++) {
+        if (names || c->text)
+            fputs(names ? c->name : c->text, csv);
+        else if (c->number < 100)
+            fprintf(csv, "%.4g", c->number);
+        else
+            fprintf(csv, "%.0f", c->number);
+        fputc(c + 1 < columns + count ? ',' : '\n', csv);
+    }
+}
+
+void open_files(void)
+{
+    csv = open_csv(settings.csv);
+    timeline = open_csv(settings.timeline);
+}
+
+static void write_slices(const summary *s)
+{
+    for (uint64_t i = 0; i < SLICES; i++) {
+        const struct slice *slice = &s->median.slices[i];
+
+        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f\n", settings.scenario,
+                s->drain->name, settings.milliseconds * (i + 1) / SLICES, slice->load,
+                slice->backlog, slice->p50, slice->p99);
+    }
+}
+
+void write_files(const summary *rows, size_t count)
+{
+    if (csv && ftell(csv) <= 0)
+        write_row(rows, true);
+    if (timeline && ftell(timeline) <= 0)
+        fputs("scenario,drain,ms,load,backlog_bytes,p50_us,p99_us\n", timeline);
+    for (size_t i = 0; i < count; i++) {
+        if (csv)
+            write_row(&rows[i], false);
+        if (timeline)
+            write_slices(&rows[i]);
+    }
+    if (csv && fclose(csv) != 0)
+        err(EXIT_FAILURE, "%s", settings.csv);
+    if (timeline && fclose(timeline) != 0)
+        err(EXIT_FAILURE, "%s", settings.timeline);
+}
