@@ -27,6 +27,8 @@ replay() {
 prepare() {
     mkdir -p "$work/$1/corpus" "$work/$1/findings" "$work/$1/new" "corpus/seeds/$1"
     head -c 64 /dev/zero >"$work/$1/corpus/zeros" # an engine needs one input that reaches the kernel
+    # AFL++'s driver runs this before every other input, so if it fails AFL++ cannot start.
+    [ "$engine" != afl ] || printf '##SI' >"$work/$1/corpus/warm-up"
     collect "$1" # what a killed campaign left
     rm -f "$work/$1/$engine".*.log
     # A known input that still fails is a finding, and AFL++ would skip it.
