@@ -6,7 +6,7 @@ captures=$top/corpus/captures
 tmp=$(mktemp -d)
 
 oneTimeTearDown() {
-    rm -rf "$tmp"
+    cd "$top" && rm -rf "$tmp"
 }
 
 # Runs a command, keeping its output in $tmp/out and $tmp/err, and checks its exit status.

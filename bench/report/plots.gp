@@ -79,8 +79,8 @@ set offsets graph 0.02, graph 0.08, 0, 0
 set autoscale xfix
 plot bytes title 'in bytes (labelled)' pointtype 7 pointsize 0.5 linewidth 2 linecolor '#0072b2', \
     bytes with labels left offset 0.8,-0.3 font ',11' textcolor '#0072b2' notitle, \
-    curve('frames', 0) title 'in frames' pointtype 5 pointsize 0.4 linecolor '#e69f00', \
-    curve('time', 0) title 'in time' pointtype 9 pointsize 0.6 linecolor '#009e73', \
+    curve('frames', '0') title 'in frames' pointtype 5 pointsize 0.4 linecolor '#e69f00', \
+    curve('time', '0') title 'in time' pointtype 9 pointsize 0.6 linecolor '#009e73', \
     query("SELECT frames_per_s / 1e6, p50_us FROM sweep WHERE scenario = 'budget-default'") \
         title 'the default' with points pointtype 6 pointsize 1.6 linewidth 2 linecolor 'black'
 unset offsets

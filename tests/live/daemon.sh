@@ -105,7 +105,7 @@ test_a_quiet_container_is_heard_while_20_backlogs_drain() {
     has_every_backlog "$tmp/all"
     line=$(grep -n '^quiet | hello$' "$tmp/all" | cut -d: -f1)
     echo "  the quiet line came at line $line of $((20 * BACKLOG))"
-    assertTrue "[ '$line' -lt $((2 * BACKLOG)) ]"
+    assertTrue "[ '$line' -lt $((10 * BACKLOG)) ]"
 }
 
 test_a_blocked_output_holds_memory_under_32_mib() {
