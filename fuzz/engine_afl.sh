@@ -4,6 +4,7 @@
 # The first three make AFL++ accept the system as it is, rather than ask for settings to change.
 export AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1
 export AFL_NO_UI=1 AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1
+export AFL_DISABLE_TRIM=1 # cutting bytes out of a stream mostly breaks its frames
 export AFL_CUSTOM_MUTATOR_LIBRARY="$PWD/build/fuzz/afl-mutator.so"
 
 # Becomes worker $2 of target $1, starting from the seeds and the corpus that both engines share.

@@ -37,12 +37,12 @@ static void set_header(const text *t, size_t at, size_t stream, size_t length)
         t->data[at + i] = (uint8_t)(header >> (56 - 8 * i));
 }
 
-/* Lengths near a power of two are where copy widths and limits change. */
+/* Lengths near a multiple of 32 are where copy widths change. */
 static size_t some_length(const text *t)
 {
-    const size_t scale = (size_t)1 << below(t, 10);
+    const size_t length = below(t, (size_t)1 << below(t, 10));
 
-    return below(t, 2) ? below(t, scale) : scale + below(t, 3) - 1;
+    return below(t, 4) ? length : (length | 31) + below(t, 3);
 }
 
 static void fill(const text *t, size_t at, size_t size)
@@ -95,9 +95,25 @@ static void change_frame(text *t, const ref_frame *f)
     case 4:
         set_header(t, at, below(t, 4), f->size);
         break;
+    case 5: /* damage it, but seldom: that hides every later frame */
+        if (below(t, 4) == 0)
+            t->data[at + below(t, HEADER)] = (uint8_t)below(t, 6);
+        break;
     default:
         insert_frame(t, below(t, 2) ? at : payload + f->size);
     }
+}
+
+/* Small reads, buffers and budgets are where state is lost, and one small choice rarely does it. */
+static void change_head(const text *t)
+{
+    const size_t settings = FUZZ_HEAD - FUZZ_CHOICES, scale = (size_t)2 << below(t, 8);
+
+    if (below(t, 4))
+        t->data[below(t, settings)] = (uint8_t)below(t, scale);
+    else
+        for (size_t i = settings; i < FUZZ_HEAD; i++)
+            t->data[i] = (uint8_t)below(t, scale);
 }
 
 size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *random)
@@ -118,7 +134,7 @@ size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
             insert_frame(&t, FUZZ_HEAD);
         free(ref.frames);
     }
-    if (below(&t, 2))
-        data[below(&t, FUZZ_HEAD)] = (uint8_t)(below(&t, 2) ? below(&t, 256) : below(&t, 9));
+    while (below(&t, 3))
+        change_head(&t);
     return t.size;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "corpus/random.h"
 #include "mutator.h"
 
 typedef struct mutator {
@@ -35,7 +36,10 @@ size_t afl_custom_fuzz(mutator *m, uint8_t *data, size_t size, uint8_t **result,
         size = max_size;
     memcpy(m->data, data, size);
     *result = m->data;
-    return mutate_frames(m->data, size, max_size, &m->random);
+    /* libFuzzer stacks mutations by itself. AFL++ starts each from its shortest inputs. */
+    for (uint32_t depth = 1U << random_below(&m->random, 4); depth > 0; depth--)
+        size = mutate_frames(m->data, size, max_size, &m->random);
+    return size;
 }
 
 void afl_custom_deinit(mutator *m)

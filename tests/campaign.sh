@@ -5,6 +5,7 @@ work=build/campaign/decode
 
 oneTimeSetUp() {
     enter_a_copy
+    unset CC # the campaigns choose clang
     export FUZZ_TARGET=decode FUZZ_SECONDS=2
 }
 

@@ -3,15 +3,15 @@
 #ifndef TESTS_CROSS_CMOCKA_H
 #define TESTS_CROSS_CMOCKA_H
 
-#include <err.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct CMUnitTest {
     void (*run)(void **state);
 };
 
 #define cmocka_unit_test(function) ((struct CMUnitTest){function})
-#define fail_msg(...) errx(1, __VA_ARGS__)
+#define fail_msg(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
 #define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #claim))
 #define assert_int_equal(a, b) assert_true((uint64_t)(a) == (uint64_t)(b))
 #define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
