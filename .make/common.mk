@@ -2,7 +2,8 @@
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 
-MISSING := $(shell CC='$(CC)' sh .make/packages.sh missing $(or $(MAKECMDGOALS),all))
+MISSING := $(shell CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' LIB_FUZZING_ENGINE='$(LIB_FUZZING_ENGINE)' \
+	sh .make/packages.sh missing $(or $(MAKECMDGOALS),all))
 ifneq ($(MISSING),)
 $(error missing $(MISSING); `make $(strip deps $(MAKECMDGOALS))` installs what is needed)
 endif
@@ -15,8 +16,9 @@ PROGRAM_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Ik
 COMMON := $(wildcard */*.h */*/*.h) build/flags
 COMPILE = $(CC) $(PROGRAM_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^)
 
+# `make install` installs what was built, whatever flags it was built with.
 build/flags: export SETTINGS = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(SANITIZE)
-build/flags: FORCE
+build/flags: $(if $(filter install,$(MAKECMDGOALS)),,FORCE)
 	@mkdir -p build/obj build/tests build/results
 	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
 

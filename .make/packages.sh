@@ -16,7 +16,8 @@ program() {
 }
 
 header() {
-    echo "#include <$2>" | ${CC:-cc} -E - >/dev/null 2>&1 || lacks "$1"
+    # shellcheck disable=SC2086 # lists of words
+    echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 || lacks "$1"
 }
 
 path() {
@@ -33,6 +34,7 @@ packages_for() {
         compiler=${CC:-cc}
         program gcc "${compiler%% *}"
         header libc6-dev stdio.h
+        program make make
         ;;
     follow)
         needs latency
@@ -76,6 +78,7 @@ packages_for() {
         program llvm llvm-cov
         path libclang-rt-dev "$(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
         ;;
+    fuzz-targets) [ -n "${LIB_FUZZING_ENGINE:-}" ] || needs fuzz ;;
     fuzz-afl | fuzz-mutants | test-fuzz)
         needs fuzz
         program afl++ afl-fuzz

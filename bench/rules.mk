@@ -29,7 +29,14 @@ LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 40 --repeats 1)
 BENCH_TIME := $(if $(BRIEF),--benchmark_min_time=0.001 --benchmark_repetitions=2,\
 	--benchmark_min_time=0.002 --benchmark_repetitions=31)
 
-.PHONY: latency latency-sweep bench bench-peers bench-node
+BENCHMARKS := latency latency-sweep bench bench-peers bench-node
+
+# Nothing may run beside a benchmark.
+ifneq ($(filter $(BENCHMARKS) report,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+.PHONY: $(BENCHMARKS)
 latency: build/latency
 	@build/latency --csv build/results/latency.csv $(LATENCY_BRIEF) $(LATENCY_FLAGS)
 	@echo "Wrote build/results/latency.csv"

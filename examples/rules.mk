@@ -13,7 +13,7 @@ $(TARBALL): $(wildcard examples/node/*.*) $(KERNEL) $(COMMON)
 
 # Tests and benchmarks use the addon as a user would: installed from its tarball.
 build/npm/addon/installed: $(TARBALL)
-	$(call NPM_INSTALL,--offline --foreground-scripts $(CURDIR)/$(TARBALL))
+	$(call NPM_INSTALL,--offline --foreground-scripts '$(CURDIR)/$(TARBALL)')
 
 .PHONY: follow node
 follow: build/unmux-follow

@@ -111,7 +111,8 @@ void unmux_put_back(unmux_decoder *decoder, unmux_input *input, const unmux_piec
                     size_t taken);
 
 /* The verdict if the input ends here: UNMUX_OK, the sticky error, or a cut at decoder->offset.
- * In auto mode, one to three bytes that could still start a header are a cut header. */
+ * In auto mode, one to three bytes that could still start a header are a cut header. It judges only
+ * the framing, so a stream that carried a daemon error can be UNMUX_OK. */
 unmux_error unmux_finish(const unmux_decoder *decoder);
 
 /* A constant message for the error, with no offset and no newline. */

@@ -17,7 +17,8 @@ extern "C" {
 #endif
 
 /* The work that a turn may still do; it is spent when either count is 0. It takes both to bound a
- * turn: 64 KiB can hold 8,192 frames, and one frame can be gigabytes. */
+ * turn: 64 KiB can hold 8,192 frames, and one frame can be gigabytes. So always set both, to
+ * SIZE_MAX if you want no limit. */
 typedef struct unmux_budget {
     size_t bytes;  /* of input, headers included */
     size_t frames; /* every piece offered to the sink counts as one */

@@ -35,11 +35,11 @@ typedef enum unmux_path {
 typedef struct unmux_splitter {
     unmux_output *out;   /* streams 0 and 1 */
     unmux_output *err;   /* stream 2; the same pointer as `out` merges them in wire order */
-    unmux_path path;     /* any up to unmux_fastest_path() */
+    unmux_path path;     /* UNMUX_PORTABLE, or what unmux_fastest_path() returned */
     unmux_piece message; /* after UNMUX_MESSAGE: a piece of a daemon-error frame */
 } unmux_splitter;
 
-/* The last path that this build and CPU can run. Asking the CPU can take tens of microseconds in a
+/* The best path that this build and CPU can run. Asking the CPU can take tens of microseconds in a
  * virtual machine, so ask once. */
 unmux_path unmux_fastest_path(void);
 

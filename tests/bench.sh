@@ -37,10 +37,10 @@ test_throughput_takes_google_benchmarks_own_flags() {
 
 test_every_benchmark_runs_and_the_report_is_remade_from_it() {
     enter_a_copy
-    rm REPORT.md docs/plots/*
     run 0 make -j2 report BRIEF=1
-    assertEquals "$(ls "$top/docs/plots")" "$(ls docs/plots)"
-    assertEquals "$(grep '^#' "$top/REPORT.md")" "$(grep '^#' REPORT.md)"
+    assertEquals "$(ls docs/plots)" "$(ls build/report/plots)"
+    assertEquals "$(grep '^#' REPORT.md)" "$(grep '^#' build/report/REPORT.md)"
+    same REPORT.md "$top/REPORT.md"
     mentions build/results/behaviour.csv 'cut stream,unmux,right; error'
 
     sed -i /,fair,/d build/results/latency.csv

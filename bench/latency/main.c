@@ -1,5 +1,5 @@
 /* While one thread drains busy connections, how long does a quiet one wait?
- * docs/benchmarks.md has the method. */
+ * REPORT.md has the method. */
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <unistd.h>

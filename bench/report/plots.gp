@@ -6,7 +6,7 @@ colour(d) = d eq 'fair' ? '#0072b2' : d eq 'greedy' ? '#d55e00' : d eq 'capped' 
     d eq 'one-read' ? '#009e73' : d eq 'pool' ? '#cc79a7' : d eq 'immediate' ? '#56b4e9' : '#666666'
 
 set border 3 linecolor '#666666'
-set tics nomirror out
+set tics nomirror out scale 0.5
 set grid linecolor '#dddddd' dashtype solid
 set style data linespoints
 set key top left Left reverse samplen 2
@@ -26,8 +26,8 @@ plot query("SELECT x, p99_us FROM latency, (SELECT 0 AS x UNION SELECT max(frame
         with lines dashtype 2 linecolor '#666666' notitle, \
     point("= 'idle'") using 1:2:('no load: the noise floor') with labels left offset 0,-0.8 textcolor '#666666' notitle, \
     point("NOT IN ('idle', 'fair')") with points pointtype 7 linecolor '#d55e00' notitle, \
-    point("NOT IN ('idle', 'fair', 'microtask')") with labels left offset 1,0 notitle, \
-    point("= 'microtask'") with labels right offset -1,0 notitle, \
+    point("NOT IN ('idle', 'fair', 'microtask', 'pool')") with labels left offset 1,0 notitle, \
+    point("IN ('microtask', 'pool')") with labels right offset -1,0 notitle, \
     point("= 'fair'") with points pointtype 7 pointsize 1.5 linecolor rgb colour('fair') notitle, \
     point("= 'fair'") using 1:2:('fair (unmux)') with labels left offset 1.3,0.3 font 'sans-serif:Bold' \
         textcolor rgb colour('fair') notitle
@@ -71,9 +71,9 @@ set autoscale
 eval svg(760, 400)
 set output 'plots/budget.svg'
 set ylabel 'Median wait'
-set xlabel 'Million frames a second'
+set xlabel 'Million frames a second, in the best run'
 curve(unit, label) = query(sprintf( \
-    "SELECT frames_per_s / 1e6, p50_us, %s FROM sweep WHERE scenario = 'budget-%s'", label, unit))
+    "SELECT frames_high_per_s / 1e6, p50_us, %s FROM sweep WHERE scenario = 'budget-%s'", label, unit))
 bytes = curve('bytes', "iif(budget_bytes, iif(budget_bytes < 1024, budget_bytes, (budget_bytes >> 10) || 'K'), 'none')")
 set offsets graph 0.02, graph 0.08, 0, 0
 set autoscale xfix
@@ -81,7 +81,7 @@ plot bytes title 'in bytes (labelled)' pointtype 7 pointsize 0.5 linewidth 2 lin
     bytes with labels left offset 0.8,-0.3 font ',11' textcolor '#0072b2' notitle, \
     curve('frames', '0') title 'in frames' pointtype 5 pointsize 0.4 linecolor '#e69f00', \
     curve('time', '0') title 'in time' pointtype 9 pointsize 0.6 linecolor '#009e73', \
-    query("SELECT frames_per_s / 1e6, p50_us FROM sweep WHERE scenario = 'budget-default'") \
+    query("SELECT frames_high_per_s / 1e6, p50_us FROM sweep WHERE scenario = 'budget-default'") \
         title 'the default' with points pointtype 6 pointsize 1.6 linewidth 2 linecolor 'black'
 unset offsets
 set autoscale

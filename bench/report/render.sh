@@ -34,6 +34,10 @@ if grep 'no result for' $dir/REPORT.md >&2; then
 fi
 
 (cd $dir && gnuplot ../../$here/plots.gp)
+if [ -n "${BRIEF:-}" ]; then
+    echo "Brief runs measure nothing, so this report stays in $dir"
+    exit
+fi
 cp $dir/REPORT.md .
 cp $dir/plots/*.svg docs/plots
 echo "Wrote REPORT.md and docs/plots"

@@ -2,13 +2,10 @@
 KEPT := fuzz-libfuzzer fuzz-afl fuzz-mutants fuzz-coverage proof
 DESCRIBE = CC='$(CC)' CFLAGS='$(CFLAGS)' sh bench/report/machine.sh
 
-# One make for each benchmark, so that none runs beside another under -j.
 .PHONY: report report-fuzz report-only
-report: all
-	@for goal in latency latency-sweep bench bench-peers bench-node; do \
-		$(MAKE) --no-print-directory $$goal || exit; done
+report: $(BENCHMARKS)
 	@$(DESCRIBE) bench >build/results/machine.csv
-	@$(MAKE) --no-print-directory report-only
+	@sh bench/report/render.sh
 
 report-fuzz:
 	@for goal in fuzz fuzz-afl fuzz-mutants fuzz-coverage prove; do \

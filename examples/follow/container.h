@@ -14,9 +14,11 @@ typedef struct container {
     unmux_node node;
     unmux_decoder decoder;
     unmux_lines lines;
-    unmux_input in;  /* received, and not yet drained */
-    bool ended;      /* no more will come */
-    char fault[512]; /* why, if it did not end cleanly */
+    unmux_input in;     /* received, and not yet drained */
+    bool ended;         /* no more will come */
+    char fault[512];    /* why, if it did not end cleanly */
+    char message[4096]; /* a daemon error so far; a longer one is cut */
+    size_t message_size;
 
     CURL *transfer;
     bool following, paused;

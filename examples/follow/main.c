@@ -37,13 +37,26 @@ static bool report(const container *c, const char *what, const void *text, size_
     return output_line(STDERR_FILENO, label, text, size);
 }
 
+/* A daemon error that spans reads comes in parts, and is reported as one. */
+static bool put_message(container *c, const void *text, size_t size, bool last)
+{
+    const size_t room = sizeof c->message - c->message_size;
+    const size_t total = c->message_size + (size < room ? size : room);
+
+    memcpy(c->message + c->message_size, text, total - c->message_size);
+    if (last && !report(c, "daemon error: ", c->message, total))
+        return false;
+    c->message_size = last ? 0 : total;
+    return true;
+}
+
 static bool put_line(void *context, const unmux_line *line)
 {
-    const container *c = context;
+    container *c = context;
     const int fd = line->stream == UNMUX_STDERR ? STDERR_FILENO : STDOUT_FILENO;
 
     if (line->stream == UNMUX_DAEMON_ERROR)
-        return report(c, "daemon error: ", line->text, line->text_size);
+        return put_message(c, line->text, line->text_size, line->last);
     return output_line(fd, c->label, line->text, line->text_size);
 }
 
@@ -56,6 +69,7 @@ static bool finish(container *c)
         snprintf(c->fault, sizeof c->fault, "%s at offset %" PRIu64, unmux_strerror(error),
                  c->decoder.offset);
     return unmux_finish_lines(&c->lines, put_line, c) &&
+           (c->message_size == 0 || put_message(c, "", 0, true)) &&
            (!c->fault[0] || report(c, "", c->fault, strlen(c->fault)));
 }
 
@@ -70,7 +84,7 @@ static unmux_status serve(void *context, unmux_budget *budget)
     if (status == UNMUX_FAILED)
         docker_abandon(c);
     if (status == UNMUX_BLOCKED || (c->ended && !finish(c))) {
-        /* All containers share the output, so this one keeps its place while the turns stop. */
+        /* All containers share the output, so this one stays queued and the turn ends. */
         budget->frames = 0;
         return UNMUX_YIELDED;
     }

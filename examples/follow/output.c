@@ -3,6 +3,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,12 +24,24 @@ static void restore_flags(void)
         fcntl(fd, F_SETFL, original_flags[fd]);
 }
 
+static void die(int number)
+{
+    restore_flags(); /* whoever else writes to the pipe expects it to block */
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 void output_open(void (*resume)(void))
 {
+    static const int signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+
     on_resume = resume;
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
         original_flags[fd] = fcntl(fd, F_GETFL);
     atexit(restore_flags);
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (signal(signals[i], SIG_IGN) != SIG_IGN)
+            signal(signals[i], die);
     /* This makes pipes non-blocking. It declines files, which never make a writer wait. A terminal
      * is shared with the shell, so it is left as it was. */
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)

@@ -8,6 +8,7 @@ skip() {
     exit 0
 }
 [ "$(id -u)" = 0 ] || skip "dockerd needs root"
+command -v docker >/dev/null || skip "there is no docker client (since Debian 13, in docker-cli)"
 
 state=$(mktemp -d /tmp/unmux.XXXXXX) # short, since it holds unix sockets
 export DOCKER_HOST="unix://$state/socket" DOCKER_CONFIG="$state/client" DAEMON_PID

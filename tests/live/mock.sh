@@ -37,6 +37,7 @@ test_an_unterminated_last_line_gets_a_newline() {
 
 test_each_fault_is_reported_by_name_while_others_carry_on() {
     for fault in 'gone: No such container' 'logs-error-local: daemon error: Error grabbing logs' \
+        'late-logs-error-local: daemon error: Error grabbing logs' \
         'follow-daemon-killed: lost the daemon' 'error-driver-none: configured logging driver' \
         'follow-cut-header: input truncated in a header at offset 148' \
         'framed-logs-tty-colour: unknown stream in a header at offset 0'; do
@@ -59,6 +60,18 @@ test_the_socket_flag_wins_and_other_hosts_are_refused() {
     mentions "$tmp/err" "web: cannot reach the daemon at $tmp/none.sock"
     run 2 env DOCKER_HOST=tcp://127.0.0.1:1 $follow web
     run 2 $follow
+}
+
+test_a_signal_leaves_a_shared_pipe_blocking() {
+    {
+        $follow open-logs-interleaved 2>"$tmp/heard" &
+        eventually test -s "$tmp/heard"
+        kill $!
+        wait $! 2>/dev/null
+        grep '^flags' /proc/self/fdinfo/1
+    } | tail -n 1 >"$tmp/after"
+    grep '^flags' /proc/self/fdinfo/1 | cat >"$tmp/before"
+    same "$tmp/after" "$tmp/before"
 }
 
 test_a_full_disk_is_an_error() {
