@@ -24,9 +24,10 @@ typedef struct unmux_budget {
     size_t frames; /* every piece offered to the sink counts as one */
 } unmux_budget;
 
-/* About 0.1 ms of work for a cheap sink, which is enough to hide the cost of a turn. */
-#define UNMUX_TURN_BYTES 65536
-#define UNMUX_TURN_FRAMES 1024
+/* Under half a millisecond of work for a cheap sink, which hides most of what yielding costs. A
+ * costly sink, or a need to answer sooner, calls for less. */
+#define UNMUX_TURN_BYTES 262144
+#define UNMUX_TURN_FRAMES 4096
 
 /* Returns how many of the piece's bytes it took. Taking fewer than all pushes back, and the rest is
  * offered again by the next drain. An empty piece is always taken. A sink must not use or free the

@@ -23,10 +23,10 @@ for size in 1M 10M 100M; do
 done
 point late-joiner '--late-joiner 1G' --drains greedy,fair --milliseconds 2000 "$@"
 
-# A share is judged over many rounds, and a round of 1,000 connections takes a tenth of a second.
+# A share is judged over many rounds, and a round of 1,000 connections takes half a second.
 for count in 1 8 64 640 1000; do
     point connections "--connections $count" --drains capped,one-read,fair \
-        --milliseconds $((count > 64 ? 2500 : 500)) "$@"
+        --milliseconds $((500 + 6 * count)) "$@"
 done
 for cost in 0 100 1000 10000; do
     point sink "--sink-ns $cost" --drains greedy,one-read,fair "$@"

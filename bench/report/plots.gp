@@ -26,7 +26,9 @@ plot query("SELECT x, p99_us FROM latency, (SELECT 0 AS x UNION SELECT max(frame
         with lines dashtype 2 linecolor '#666666' notitle, \
     point("= 'idle'") using 1:2:('no load: the noise floor') with labels left offset 0,-0.8 textcolor '#666666' notitle, \
     point("NOT IN ('idle', 'fair')") with points pointtype 7 linecolor '#d55e00' notitle, \
-    point("NOT IN ('idle', 'fair', 'microtask', 'pool')") with labels left offset 1,0 notitle, \
+    point("NOT IN ('idle', 'fair', 'microtask', 'pool', 'greedy', 'capped')") with labels left offset 1,0 notitle, \
+    point("= 'greedy'") with labels left offset 1,0.3 notitle, \
+    point("= 'capped'") with labels left offset 1,-0.3 notitle, \
     point("IN ('microtask', 'pool')") with labels right offset -1,0 notitle, \
     point("= 'fair'") with points pointtype 7 pointsize 1.5 linecolor rgb colour('fair') notitle, \
     point("= 'fair'") using 1:2:('fair (unmux)') with labels left offset 1.3,0.3 font 'sans-serif:Bold' \
@@ -74,10 +76,10 @@ set ylabel 'Median wait'
 set xlabel 'Million frames a second, in the best run'
 curve(unit, label) = query(sprintf( \
     "SELECT frames_high_per_s / 1e6, p50_us, %s FROM sweep WHERE scenario = 'budget-%s'", label, unit))
-bytes = curve('bytes', "iif(budget_bytes, iif(budget_bytes < 1024, budget_bytes, (budget_bytes >> 10) || 'K'), 'none')")
-set offsets graph 0.02, graph 0.08, 0, 0
+bytes = curve('bytes', "iif(budget_bytes, iif(budget_bytes < 1024, budget_bytes, (budget_bytes >> 10) || 'K'), 'unlimited')")
+set offsets graph 0.02, graph 0.12, 0, 0
 set autoscale xfix
-plot bytes title 'in bytes (labelled)' pointtype 7 pointsize 0.5 linewidth 2 linecolor '#0072b2', \
+plot bytes using 1:2 title 'in bytes (labelled)' pointtype 7 pointsize 0.5 linewidth 2 linecolor '#0072b2', \
     bytes with labels left offset 0.8,-0.3 font ',11' textcolor '#0072b2' notitle, \
     curve('frames', '0') title 'in frames' pointtype 5 pointsize 0.4 linecolor '#e69f00', \
     curve('time', '0') title 'in time' pointtype 9 pointsize 0.6 linecolor '#009e73', \

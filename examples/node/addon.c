@@ -10,7 +10,7 @@
 /* The split's time goes by bytes, so the budget's frames only count visits. They are also a
  * stream's share of a round, so a quiet stream needs more of them than there are busy streams. */
 enum {
-    TURN_BYTES = UNMUX_TURN_BYTES,
+    TURN_BYTES = 65536, /* one of Node's reads */
     TURN_VISITS = 256
 };
 
