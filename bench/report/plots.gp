@@ -77,10 +77,10 @@ set xlabel 'Million frames a second, in the best run'
 curve(unit, label) = query(sprintf( \
     "SELECT frames_high_per_s / 1e6, p50_us, %s FROM sweep WHERE scenario = 'budget-%s'", label, unit))
 bytes = curve('bytes', "iif(budget_bytes, iif(budget_bytes < 1024, budget_bytes, (budget_bytes >> 10) || 'K'), 'unlimited')")
-set offsets graph 0.02, graph 0.12, 0, 0
+set offsets graph 0.05, graph 0.03, 0, 0
 set autoscale xfix
 plot bytes using 1:2 title 'in bytes (labelled)' pointtype 7 pointsize 0.5 linewidth 2 linecolor '#0072b2', \
-    bytes with labels left offset 0.8,-0.3 font ',11' textcolor '#0072b2' notitle, \
+    bytes with labels right offset -0.4,0.7 font ',11' textcolor '#0072b2' notitle, \
     curve('frames', '0') title 'in frames' pointtype 5 pointsize 0.4 linecolor '#e69f00', \
     curve('time', '0') title 'in time' pointtype 9 pointsize 0.6 linecolor '#009e73', \
     query("SELECT frames_high_per_s / 1e6, p50_us FROM sweep WHERE scenario = 'budget-default'") \
