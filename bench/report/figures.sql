@@ -56,8 +56,7 @@ SELECT target.*, 1.0 * a.value / max(b.value, 1) AS value
 FROM target LEFT JOIN measure a ON a.name = above LEFT JOIN measure b ON b.name = below;
 
 CREATE VIEW figure(name, text) AS
-SELECT 'ratio ' || name, printf(iif(value < 20, '%.1f', '%,d'), value) FROM ratio WHERE value NOT NULL
-UNION ALL SELECT 'percent ' || name, printf('%.0f%%', 100 * value) FROM ratio WHERE value NOT NULL
+SELECT 'percent ' || name, printf('%.0f%%', 100 * value) FROM ratio WHERE value NOT NULL
 UNION ALL SELECT 'p99 ' || drain, printf(iif(p99_us < 1e4, '%.2f ms', '%.0f ms'), p99_us / 1e3) FROM latency
 UNION ALL SELECT 'slower ' || l.drain, printf('%,d', g.frames_per_s / max(l.frames_per_s, 1))
     FROM latency l, latency g WHERE g.drain = 'greedy'

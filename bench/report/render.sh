@@ -7,12 +7,13 @@ dir=build/report
 rm -rf $dir
 mkdir -p $dir/plots
 
-for file in latency.csv sweep.csv snowball.csv throughput.json peers.csv behaviour.csv node.csv machine.csv; do
-    [ -s "build/results/$file" ] || { echo "build/results/$file is missing: run make report" >&2 && exit 1; }
+set -- # the result files that become tables
+for name in latency.csv sweep.csv snowball.csv throughput.json peers.csv behaviour.csv node.csv machine.csv; do
+    file=build/results/$name
+    [ -s "$file" ] || { echo "$file is missing: run make report" >&2 && exit 1; }
+    case $name in *.csv) set -- "$@" "$file" ;; esac
 done
-for file in build/results/latency.csv build/results/sweep.csv build/results/snowball.csv \
-    build/results/peers.csv build/results/behaviour.csv build/results/node.csv \
-    build/results/machine.csv "$here"/kept/*.csv; do
+for file in "$@" "$here"/kept/*.csv; do
     table=$(basename "$file" .csv | tr - _)
     echo "CREATE TABLE $table($(sed 's/,/ NUMERIC,/g; s/$/ NUMERIC/; q' "$file"));"
     echo ".import --csv --skip 1 $file $table"
