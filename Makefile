@@ -42,7 +42,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include .make/deps.mk
 else
 include .make/common.mk
-include kernel/rules.mk corpus/rules.mk examples/rules.mk
+include kernel/rules.mk corpus/rules.mk hosts/rules.mk
 include fuzz/rules.mk bench/rules.mk tests/rules.mk
 include .make/package.mk .make/lint.mk
 endif

@@ -5,7 +5,7 @@ INSTALLED := bin/unmux lib/libunmux.a lib/pkgconfig/unmux.pc share/man/man1/unmu
 	$(HEADERS:kernel/%=include/%)
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
-SOURCES := Makefile LICENSE README.md REPORT.md kernel fuzz bench corpus tests examples docs \
+SOURCES := Makefile LICENSE README.md REPORT.md kernel cli fuzz bench corpus tests hosts docs \
 	.make .ci .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 
@@ -15,7 +15,7 @@ install: build/libunmux.a build/unmux
 	install -m 755 build/unmux '$(ROOT)/bin'
 	install -m 644 $(HEADERS) '$(ROOT)/include'
 	install -m 644 build/libunmux.a '$(ROOT)/lib'
-	install -m 644 examples/filter/unmux.1 '$(ROOT)/share/man/man1'
+	install -m 644 hosts/filter/unmux.1 '$(ROOT)/share/man/man1'
 	printf '%s\n' 'prefix=$(PREFIX)' '' 'Name: unmux' \
 		"Description: Decoder for Docker's multiplexed stream" 'Version: $(VERSION)' \
 		'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${prefix}/lib" -lunmux' \

@@ -3,8 +3,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "cli/size.h"
 #include "gen.h"
-#include "size.h"
 #include "unmux.h"
 
 enum {

@@ -30,20 +30,10 @@ build/tests/unmux-flaky: $(call TEST_OBJECTS,build/tests,$(FILTER) $(KERNEL) tes
 
 RUN_SCRIPTS = @for script in $1; do echo "$$script"; CC='$(CC)' sh $$script || exit; done
 
-.PHONY: test test-vendor test-node test-live test-bench test-fuzz prove
+.PHONY: test test-vendor test-bench test-fuzz
 test: all $(KERNEL_TESTS:%=build/tests/%) build/tests/unmux build/tests/unmux-flaky
 	@for test in $(KERNEL_TESTS); do build/tests/$$test || exit; done
 	$(call RUN_SCRIPTS,tests/commands/*.sh)
-
-build/npm/dockerode/installed:
-	$(call NPM_INSTALL,--ignore-scripts dockerode@5.0.1)
-
-test-node: all build/npm/addon/installed
-	node --test tests/node/addon.js
-
-test-live: all build/unmux-follow build/npm/addon/installed build/npm/dockerode/installed
-	sh tests/live/mock.sh
-	sh tests/live/dockerd.sh sh tests/live/daemon.sh
 
 test-vendor: all
 	$(call RUN_SCRIPTS,tests/vendor/routes.sh tests/vendor/docs.sh)
@@ -54,7 +44,4 @@ test-bench: build/latency build/throughput
 test-fuzz:
 	$(call RUN_SCRIPTS,tests/campaign.sh)
 
-prove: build/flags
-	@sh tests/proof/prove.sh
-
-include tests/cross/rules.mk
+include $(wildcard tests/*/rules.mk)

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "corpus/size.h"
+#include "cli/size.h"
 #include "drain.h"
 #include "unmux_drain.h"
 

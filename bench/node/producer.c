@@ -14,7 +14,7 @@
 
 #include "bench/latency/cores.h"
 #include "bench/latency/feeder.h"
-#include "corpus/size.h"
+#include "cli/size.h"
 
 enum {
     CONNECTIONS = 64,

@@ -48,7 +48,7 @@ test_logs_equal_the_docker_clients() {
 }
 
 test_the_addons_readme_example_runs() {
-    code_block js examples/node/README.md >"$tmp/example.js"
+    code_block js hosts/node/README.md >"$tmp/example.js"
     run 0 node "$tmp/example.js" mixed
     matches printed
 }

@@ -1,0 +1,12 @@
+build/latency: $(wildcard bench/latency/*.c bench/latency/drains/*.c) corpus/gen.c \
+		build/libunmux.a $(COMMON)
+	@echo "Building $@" && $(COMPILE) -pthread -luv
+
+LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 40 --repeats 1)
+
+latency: build/latency
+	@build/latency --csv build/results/latency.csv $(LATENCY_BRIEF) $(LATENCY_FLAGS)
+	@echo "Wrote build/results/latency.csv"
+
+latency-sweep: build/latency
+	@sh bench/latency/sweep.sh $(LATENCY_BRIEF) $(LATENCY_FLAGS)

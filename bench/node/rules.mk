@@ -1,0 +1,7 @@
+build/node-producer: bench/node/producer.c $(patsubst %,bench/latency/%.c,cores feeder script) \
+		corpus/gen.c build/libunmux.a $(COMMON)
+	$(COMPILE) -luv
+
+bench-node: all build/node-producer build/npm/peers/installed build/npm/addon/installed
+	@mkdir -p build/peers
+	@node bench/node/main.js

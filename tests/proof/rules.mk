@@ -1,0 +1,3 @@
+.PHONY: prove
+prove: build/flags
+	@sh tests/proof/prove.sh
