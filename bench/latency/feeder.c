@@ -9,6 +9,7 @@
 
 enum {
     SOCKET_BUFFER = 212992, /* the most that a stock kernel grants, so every machine has the same */
+    ALL_BUFFERS = 1 << 28,  /* thousands of sockets share this, which Linux doubles */
     WRITE_SIZE = 16384      /* a probe that falls due waits for at most one such write */
 };
 
@@ -26,14 +27,17 @@ static bool send_next(feed *to, size_t size)
 
 void feeder_open(feeder *f)
 {
+    const int buffer =
+        f->count > ALL_BUFFERS / SOCKET_BUFFER ? (int)(ALL_BUFFERS / f->count) : SOCKET_BUFFER;
+
     f->poller = epoll_create1(0);
     for (feed *to = f->busy; to < f->busy + f->count; to++) {
         struct epoll_event event = {EPOLLOUT, {.ptr = to}};
 
-        if (setsockopt(to->fd, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER}, sizeof(int)) != 0 ||
+        if (setsockopt(to->fd, SOL_SOCKET, SO_SNDBUF, &buffer, sizeof buffer) != 0 ||
             epoll_ctl(f->poller, EPOLL_CTL_ADD, to->fd, &event) != 0)
             err(EXIT_FAILURE, "preparing a socket");
-        while (f->capacity == 0 && send_next(to, WRITE_SIZE))
+        while (f->capacity == 0 && f->burst_ns == 0 && send_next(to, WRITE_SIZE))
             continue;
     }
 }
@@ -55,10 +59,14 @@ static uint64_t probe(feeder *f)
 {
     const uint64_t now = uv_hrtime();
     const uint64_t due = now < f->start ? 0 : (now - f->start) / f->probe_ns + 1;
-    const uint64_t unsent = due * PROBE_SIZE - f->quiet.sent;
 
-    if (unsent > 0)
-        send_next(&f->quiet, unsent < WRITE_SIZE ? (size_t)unsent : WRITE_SIZE);
+    for (; f->probed < due; f->probed++) {
+        feed *to = &f->quiet[f->probed % f->quiet_count];
+        /* What a full socket refused goes with its next probe. */
+        const uint64_t unsent = (f->probed / f->quiet_count + 1) * PROBE_SIZE - to->sent;
+
+        send_next(to, unsent < WRITE_SIZE ? (size_t)unsent : WRITE_SIZE);
+    }
     return now;
 }
 
@@ -67,6 +75,8 @@ static bool may_send(const feeder *f, const feed *to, uint64_t now)
     /* The offsets spread the connections' writes evenly over time. */
     const double offset = WRITE_SIZE * (double)(to - f->busy) / (double)f->count;
 
+    if (f->burst_ns > 0)
+        return now >= f->start && to->sent < ((now - f->start) / f->burst_ns + 1) * BURST_SIZE;
     return f->capacity == 0 ||
            (double)to->sent + offset < feeder_offered(f, now) / (double)f->count;
 }

@@ -6,6 +6,7 @@
 
 #include "bench/allocate.h"
 #include "cores.h"
+#include "feeder.h"
 #include "run.h"
 #include "settings.h"
 #include "sink.h"
@@ -38,7 +39,7 @@ static size_t choose_drains(const drain *chosen[DRAINS])
 
 static void raise_descriptor_limit(void)
 {
-    const uint64_t needed = 2 * settings.connections + 32;
+    const uint64_t needed = 2 * (settings.connections + QUIET_CONNECTIONS) + 32;
     struct rlimit limit;
 
     getrlimit(RLIMIT_NOFILE, &limit);

@@ -18,7 +18,7 @@ enum {
     TICK_NS = 1000000
 };
 
-static connection *busy, quiet;
+static connection *busy, quiet[QUIET_CONNECTIONS];
 static size_t busy_count;
 static feeder sender;
 static result *outcome;
@@ -111,14 +111,19 @@ static void feed_and_watch(void *bytes_before)
     outcome->least_share = busy_count > 0 ? least / most : 0;
 }
 
+static size_t count_probes(void)
+{
+    return (settings.milliseconds * 1000 + settings.probe_us - 1) / settings.probe_us;
+}
+
 /* Probes are timed from when they were due, and an unanswered one counts at its age. */
 static void record_waits(void)
 {
-    const size_t count = quiet.probes;
+    const size_t count = count_probes();
     double *waits = allocate(count, sizeof *waits);
 
     for (size_t i = 0; i < count; i++) {
-        const uint64_t at = quiet.answered[i];
+        const uint64_t at = quiet[i % QUIET_CONNECTIONS].answered[i / QUIET_CONNECTIONS];
         const bool answered = at != 0 && at < sender.end;
 
         waits[i] =
@@ -172,10 +177,14 @@ static void connect_all(const drain *d, const script *load, const script *probes
         busy[i].in_memory = settings.late_joiner > 0;
         sender.busy[i] = connect_pair(&busy[i], d);
     }
-    quiet.script = probes;
-    quiet.probes = (settings.milliseconds * 1000 + settings.probe_us - 1) / settings.probe_us;
-    quiet.answered = allocate(quiet.probes, sizeof *quiet.answered);
-    sender.quiet = connect_pair(&quiet, d);
+    sender.quiet_count = QUIET_CONNECTIONS;
+    sender.quiet = allocate(QUIET_CONNECTIONS, sizeof *sender.quiet);
+    for (size_t i = 0; i < QUIET_CONNECTIONS; i++) {
+        quiet[i].script = probes;
+        quiet[i].probes = count_probes() / QUIET_CONNECTIONS + 1;
+        quiet[i].answered = allocate(quiet[i].probes, sizeof *quiet[i].answered);
+        sender.quiet[i] = connect_pair(&quiet[i], d);
+    }
     feeder_open(&sender);
 }
 

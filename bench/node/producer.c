@@ -45,7 +45,8 @@ int main(int argc, char **argv)
         !parse_size(argv[3], 1, 60000, &run_ms))
         errx(EXIT_FAILURE, "usage: node-producer FILE START_MS RUN_MS COMMAND...");
     const script load = script_load(argv[1], 0), probes = script_of_probes();
-    feeder f = {connect_to(QUIET_FD, &probes), busy, CONNECTIONS, .probe_ns = PROBE_NS};
+    feed quiet = connect_to(QUIET_FD, &probes);
+    feeder f = {&quiet, busy, 1, CONNECTIONS, .probe_ns = PROBE_NS};
 
     for (int i = 0; i < CONNECTIONS; i++)
         busy[i] = connect_to(QUIET_FD + 1 + i, &load);
