@@ -119,7 +119,9 @@ bool unmux_next(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
 
 void unmux_put_back(unmux_decoder *d, unmux_input *in, const unmux_piece *piece, size_t taken)
 {
-    size_t rest = piece->size - taken;
+    if (taken >= piece->size)
+        return;
+    const size_t rest = piece->size - taken;
 
     if (d->mode != UNMUX_RAW) {
         d->remaining += (uint32_t)rest;

@@ -17,7 +17,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define UNMUX_VERSION "1.0.0"
+#define UNMUX_VERSION "1.1.0"
+#define UNMUX_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch, for #if */
 
 /* To link two copies into one program, compile one, and its callers, with -DUNMUX_PREFIX=my_. */
 #ifdef UNMUX_PREFIX
@@ -67,7 +68,7 @@ typedef enum unmux_status {
     UNMUX_YIELDED,    /* the budget is spent: call again next turn with the rest of the input */
     UNMUX_BLOCKED,    /* the sink or output is full: call again with the rest once it has room */
     UNMUX_MESSAGE,    /* split only: report the daemon's message, then call again */
-    UNMUX_FAILED      /* the input is malformed: see the decoder's error and offset */
+    UNMUX_FAILED      /* stop: the decoder has an error or, if it has none, the sink has failed */
 } unmux_status;
 
 /* One per connection. Zeroed, it is ready for framed input. It holds no pointers. */
@@ -106,7 +107,7 @@ typedef struct unmux_piece {
 bool unmux_next(unmux_decoder *decoder, unmux_input *input, unmux_piece *piece);
 
 /* Keeps the first `taken` bytes of the piece that unmux_next() has just returned, and puts the rest
- * back to be returned again. `taken` must be less than piece->size. */
+ * back to be returned again. If all of it is taken, nothing changes. */
 void unmux_put_back(unmux_decoder *decoder, unmux_input *input, const unmux_piece *piece,
                     size_t taken);
 

@@ -9,16 +9,19 @@ unmux_status unmux_drain(unmux_decoder *d, unmux_input *in, unmux_budget *budget
     const size_t allowed = budget && budget->bytes < in->size ? budget->bytes : in->size;
     unmux_input window = {in->data, allowed};
     size_t frames = budget ? budget->frames : SIZE_MAX;
-    bool blocked = false;
+    bool blocked = false, failed = false;
     unmux_piece piece;
 
-    while (!blocked && frames > 0 && unmux_next(d, &window, &piece)) {
-        size_t taken = sink(context, &piece);
+    while (frames > 0 && unmux_next(d, &window, &piece)) {
+        const size_t taken = sink(context, &piece);
 
         frames--;
         blocked = taken < piece.size;
-        if (blocked)
-            unmux_put_back(d, &window, &piece, taken);
+        failed = taken > SIZE_MAX / 2; /* it was negative */
+        if (blocked || failed) {
+            unmux_put_back(d, &window, &piece, failed ? 0 : taken);
+            break;
+        }
     }
 
     const size_t used = allowed - window.size;
@@ -26,7 +29,7 @@ unmux_status unmux_drain(unmux_decoder *d, unmux_input *in, unmux_budget *budget
     in->size -= used;
     if (budget)
         *budget = (unmux_budget){budget->bytes - used, frames};
-    if (d->error)
+    if (d->error || failed)
         return UNMUX_FAILED;
     if (blocked)
         return UNMUX_BLOCKED;

@@ -30,8 +30,10 @@ typedef struct unmux_budget {
 #define UNMUX_TURN_FRAMES 4096
 
 /* Returns how many of the piece's bytes it took. Taking fewer than all pushes back, and the rest is
- * offered again by the next drain. An empty piece is always taken. A sink must not use or free the
- * decoder, input or budget of the drain that called it. */
+ * offered again by the next drain. A negative number, such as write()'s -1, says that the sink has
+ * failed: nothing is taken, and the drain returns UNMUX_FAILED with the decoder still sound. An
+ * empty piece is always taken. A sink must not use or free the decoder, input or budget of the
+ * drain that called it. */
 typedef size_t unmux_sink(void *context, const unmux_piece *piece);
 
 /* Feeds the input to the sink, and subtracts the work from the budget. A null budget has no limit.

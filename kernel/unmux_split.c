@@ -38,6 +38,7 @@ typedef struct cursor {
     uint8_t *out, *err;
     size_t separate; /* all ones, or 0 to merge */
     uint32_t max_frame;
+    uint32_t stream; /* of the last frame copied */
 } cursor;
 
 /* Copies NARROW bytes. It is all that the paths differ in. */
@@ -95,6 +96,7 @@ INLINE void copy_frames(cursor *c, size_t reach, size_t longest, size_t width, m
             PREFETCH(c->out, 512 + CACHE_LINE);
             PREFETCH(c->out, 512 + 2 * CACHE_LINE);
         }
+        c->stream = stream;
         c->in = payload + length;
         c->err += length & to_err;
         c->out += length & ~to_err;
@@ -173,7 +175,8 @@ static void split_whole_frames(unmux_decoder *d, unmux_input *in, const unmux_sp
                           .out = s->out->data + s->out->size,
                           .err = s->err->data + s->err->size,
                           .separate = s->out == s->err ? 0 : SIZE_MAX,
-                          .max_frame = d->max_frame ? d->max_frame : UINT32_MAX};
+                          .max_frame = d->max_frame ? d->max_frame : UINT32_MAX,
+                          .stream = d->stream};
     const cursor stop = copy_on_path(start, s->path);
     const size_t used = (size_t)(stop.in - start.in);
 
@@ -182,6 +185,7 @@ static void split_whole_frames(unmux_decoder *d, unmux_input *in, const unmux_sp
     in->data += used;
     in->size -= used;
     d->offset += used;
+    d->stream = (uint8_t)stop.stream;
 }
 
 unmux_status unmux_split(unmux_decoder *d, unmux_input *in, unmux_splitter *s)
