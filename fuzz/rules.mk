@@ -1,5 +1,6 @@
 FUZZ_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
-FUZZ_SUPPORT := fuzz/fuzz.c tests/reference.c tests/reference_lines.c corpus/gen.c
+HARNESS := $(wildcard fuzz/harness/*.c)
+FUZZ_SUPPORT := $(HARNESS) $(wildcard tests/reference*.c) tests/guard.c corpus/gen.c
 
 FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
@@ -26,12 +27,12 @@ $1/obj/%.o: %.c $$(COMMON)
 	@mkdir -p $$(@D)
 	@$2 $$(PROGRAM_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $3 $$(GUIDE) -c -o $$@ $$<
 $(FUZZ_TARGETS:%=$1/%): $1/%: $1/obj/fuzz/targets/%.o \
-		$(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SUPPORT) fuzz/engine.c $5)
+		$(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SUPPORT) $5)
 	@echo "Linking $$@"
 	@$(firstword $6) -o $$@ $$^ $(wordlist 2,$(words $6),$6) $$(LDFLAGS)
 endef
 
-MUTATOR := fuzz/mutator.c fuzz/mutator_libfuzzer.c
+MUTATOR := fuzz/engines/mutator.c fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 PROFILE := -fprofile-instr-generate -fcoverage-mapping
@@ -53,31 +54,30 @@ $(eval $(call fuzz_build,build/fuzz/coverage,$$(FUZZ_CC),$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: fuzz/mutator.c fuzz/mutator_afl.c tests/reference.c $(COMMON)
+build/fuzz/afl-mutator.so: fuzz/engines/mutator.c fuzz/engines/mutator_afl.c tests/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 
-.PHONY: fuzz fuzz-afl fuzz-targets fuzz-replay fuzz-coverage fuzz-mutants fuzz-seeds
+.PHONY: fuzz fuzz-afl fuzz-targets fuzz-replay fuzz-coverage fuzz-seeds
 fuzz-targets: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	$(if $(OUT),for t in $(FUZZ_TARGET); do \
-		cp $(LIBFUZZER)/$$t '$(OUT)' && cp fuzz/unmux.dict '$(OUT)'/$$t.dict || exit; done)
+		cp $(LIBFUZZER)/$$t '$(OUT)' && cp fuzz/engines/unmux.dict '$(OUT)'/$$t.dict || exit; done)
 
 fuzz: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
-	@sh fuzz/campaign.sh libfuzzer $(LIBFUZZER) $(LIBFUZZER) $(FUZZ_TARGET)
+	@sh fuzz/campaign/campaign.sh libfuzzer $(LIBFUZZER) $(LIBFUZZER) $(FUZZ_TARGET)
 
 # Findings are confirmed and minimised with the libFuzzer build, whichever engine made them.
 fuzz-afl: $(FUZZ_TARGET:%=$(AFL)/%) $(FUZZ_TARGET:%=$(LIBFUZZER)/%) build/fuzz/afl-mutator.so
-	@sh fuzz/campaign.sh afl $(AFL) $(LIBFUZZER) $(FUZZ_TARGET)
+	@sh fuzz/campaign/campaign.sh afl $(AFL) $(LIBFUZZER) $(FUZZ_TARGET)
 
 fuzz-replay: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	$(if $(FUZZ_INPUT),,$(error name a file: make fuzz-replay FUZZ_TARGET=decode FUZZ_INPUT=FILE))
-	@for target in $^; do $$target -timeout=5 '$(FUZZ_INPUT)' || exit; done
+	@for target in $^; do FUZZ_EXPLAIN=1 $$target -timeout=5 '$(FUZZ_INPUT)' || exit; done
 
 fuzz-coverage: $(FUZZ_TARGETS:%=build/fuzz/coverage/%)
-	@sh fuzz/coverage.sh $(FUZZ_TARGETS)
-
-fuzz-mutants: build/flags
-	@MAKE='$(MAKE)' sh fuzz/mutants.sh
+	@sh fuzz/campaign/coverage.sh $(FUZZ_TARGETS)
 
 fuzz-seeds: $(FUZZ_TARGETS:%=build/fuzz/branches/%) build/unmux-gen
-	@sh fuzz/seeds.sh $(FUZZ_TARGETS)
+	@sh fuzz/campaign/seeds.sh $(FUZZ_TARGETS)
+
+include fuzz/mutants/rules.mk

@@ -12,13 +12,12 @@ static unmux_error judge_header(const uint8_t *h, size_t size)
     return size < 8 ? UNMUX_CUT_HEADER : UNMUX_OK;
 }
 
-ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_t max_frame)
+ref_stream ref_decode_into(ref_frame *room, const uint8_t *wire, size_t size, unmux_mode mode,
+                           uint32_t max_frame)
 {
     const unmux_error start = judge_header(wire, size);
-    ref_stream r = {.frames = malloc((size / 8 + 1) * sizeof(ref_frame)), .offset = size};
+    ref_stream r = {.frames = room, .offset = size};
 
-    if (!r.frames)
-        abort();
     r.raw = mode == UNMUX_RAW ||
             (mode == UNMUX_AUTO && (start == UNMUX_BAD_STREAM || start == UNMUX_BAD_PADDING));
     if (r.raw && size > 0)
@@ -46,4 +45,13 @@ ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_
         at += present;
     }
     return r;
+}
+
+ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_t max_frame)
+{
+    ref_frame *room = malloc(REF_ROOM(size));
+
+    if (!room)
+        abort();
+    return ref_decode_into(room, wire, size, mode, max_frame);
 }

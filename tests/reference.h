@@ -20,7 +20,13 @@ typedef struct ref_stream {
     size_t offset;
 } ref_stream;
 
-/* The caller frees `frames`. */
+/* The bytes that the frames of a stream of this size can need. */
+#define REF_ROOM(size) (((size) / 8 + 1) * sizeof(ref_frame))
+
+ref_stream ref_decode_into(ref_frame *room, const uint8_t *wire, size_t size, unmux_mode mode,
+                           uint32_t max_frame);
+
+/* The same, in memory of its own. The caller frees `frames`. */
 ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_t max_frame);
 
 #endif

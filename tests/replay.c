@@ -1,31 +1,22 @@
 /* Runs one fuzz target as a test, with any compiler and with buffers against guard pages: on its
  * seeds and past findings, and on seeded random streams. */
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "corpus/gen.h"
 #include "corpus/random.h"
-#include "fuzz/fuzz.h"
-#include "fuzz/mutator.h"
-#include "guard.h"
+#include "fuzz/engines/mutator.h"
+#include "fuzz/harness/harness.h"
 #include "test.h"
 
 static char input_name[512];
 
-void fuzz_fail(const char *file, int line, const char *claim)
+/* A failed check calls abort() itself, so no other call is interrupted. */
+static void name_the_input(int number)
 {
-    fail_msg("%s:%d: CHECK failed on %s: %s", file, line, input_name, claim);
-    abort();
-}
-
-uint8_t *fuzz_alloc(size_t size)
-{
-    return guard_alloc(size);
-}
-
-void fuzz_free(uint8_t *buffer, size_t size)
-{
-    guard_free(buffer, size);
+    (void)number;
+    fprintf(stderr, "The input was %s\n", input_name); /* NOLINT(bugprone-signal-handler) */
 }
 
 TEST(holds_on_seeds_and_past_findings)
@@ -72,5 +63,6 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(holds_on_seeds_and_past_findings),
                                        cmocka_unit_test(holds_on_seeded_random_streams)};
 
+    signal(SIGABRT, name_the_input);
     return cmocka_run_group_tests_name("properties of " TARGET, tests, NULL, NULL);
 }

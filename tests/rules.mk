@@ -3,7 +3,7 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 KERNEL_TESTS := $(basename $(notdir $(wildcard tests/kernel/*.c))) \
 	$(patsubst fuzz/targets/%.c,fuzz-%,$(wildcard fuzz/targets/*.c))
-TEST_SUPPORT := $(KERNEL) corpus/gen.c tests/guard.c tests/reference.c tests/reference_lines.c
+TEST_SUPPORT := $(KERNEL) corpus/gen.c tests/guard.c $(wildcard tests/reference*.c)
 TEST_OBJECTS = $(patsubst %.c,$1/obj/%.o,$2)
 
 # Builds the kernel's tests in folder $1, with compiler and flags $2 and libraries $3.
@@ -15,7 +15,7 @@ $(patsubst %,$1/%,$(filter-out fuzz-%,$(KERNEL_TESTS))): $1/%: \
 		$(call TEST_OBJECTS,$1,tests/kernel/%.c $(TEST_SUPPORT))
 	@$2 -o $$@ $$^ $3
 $(patsubst %,$1/%,$(filter fuzz-%,$(KERNEL_TESTS))): $1/fuzz-%: tests/replay.c \
-		$(call TEST_OBJECTS,$1,fuzz/targets/%.c fuzz/fuzz.c fuzz/mutator.c $(TEST_SUPPORT))
+		$(call TEST_OBJECTS,$1,fuzz/targets/%.c $(HARNESS) fuzz/engines/mutator.c $(TEST_SUPPORT))
 	@$2 $$(PROGRAM_FLAGS) -DTARGET='"$$*"' -o $$@ $$^ $3
 endef
 

@@ -1,6 +1,6 @@
 /* The decoder equals the reference, whatever the reads and whatever is put back.
  * settings[0]: if odd, choices also put back the ends of pieces. */
-#include "fuzz/fuzz.h"
+#include "fuzz/harness/harness.h"
 
 static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuzz_oracle *oracle)
 {
@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_input input = fuzz_parse(data, size);
     unmux_decoder d = fuzz_decoder(&input);
     const uint64_t first_offset = d.offset;
-    const ref_stream ref = ref_decode(input.body, input.size, d.mode, d.max_frame);
+    const ref_stream ref = fuzz_reference(&input, &d);
     fuzz_oracle oracle = {&ref, 0, 0};
     fuzz_reader reader = fuzz_open(&input);
     unmux_piece piece;
@@ -49,7 +49,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(oracle.frame == ref.count);
     expect_verdict(&ref, &d, first_offset);
     CHECK(strcmp(unmux_strerror(ref.verdict), unmux_strerror(UNMUX_CUT_PAYLOAD + 1)) != 0);
-    fuzz_close(&reader);
-    free(ref.frames);
     return 0;
 }

@@ -2,7 +2,7 @@
  * starved, and no turn exceeds its budget. The body is a script of two-byte steps, the choices
  * decide what happens inside a turn, and settings[0] and [1] are the first budget. */
 #include "corpus/gen.h"
-#include "fuzz/fuzz.h"
+#include "fuzz/harness/harness.h"
 #include "unmux_queue.h"
 
 enum {

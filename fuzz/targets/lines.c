@@ -1,7 +1,7 @@
 /* Lines equal the reference model's, whatever the reads, buffers, budgets and refusals.
  * settings[0]: bit 0 timestamps, bit 1 details, bit 2 chosen budgets and refusals. [1], [2]: the
  * capacities. [3]: from 248 up, almost 16 KiB of text is inserted at offset settings[4]. */
-#include "fuzz/fuzz.h"
+#include "fuzz/harness/harness.h"
 #include "tests/reference_lines.h"
 #include "unmux_lines.h"
 
@@ -120,7 +120,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t *longer = set[3] >= 248 ? insert_text(&c.input) : NULL;
     unmux_decoder d = fuzz_decoder(&c.input);
     const uint64_t first_offset = d.offset;
-    const ref_stream ref = ref_decode(c.input.body, c.input.size, d.mode, d.max_frame);
+    const ref_stream ref = fuzz_reference(&c.input, &d);
     unmux_lines lines = {.timestamps = set[0] & 1, .details = set[0] & 2};
     unmux_line_buffer *buffers[] = {&lines.out, &lines.err};
     fuzz_reader reader = fuzz_open(&c.input);
@@ -151,8 +151,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         free(c.streams[i].ref.text);
         fuzz_free(buffers[i]->data, buffers[i]->capacity);
     }
-    fuzz_close(&reader);
-    free(ref.frames);
     free(longer);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Frames that are encoded come back as they were. The body is a list of five-byte records, a stream
  * and a length, so frames of up to 4 GiB are tried: payloads are one block, offered again and
  * again, and never read. */
-#include "fuzz/fuzz.h"
+#include "fuzz/harness/harness.h"
 
 enum {
     RECORD = 5,

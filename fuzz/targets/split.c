@@ -1,7 +1,7 @@
 /* Every path of the split equals the plain decoder, and stays inside its buffers.
  * settings[0], [1]: the capacities. [2]: their alignments. [3]: if odd, the outputs are merged.
  * [4]: from 248 up, the body is repeated until it is longer than any of the split's strides. */
-#include "fuzz/fuzz.h"
+#include "fuzz/harness/harness.h"
 #include "unmux_split.h"
 
 enum {
@@ -112,7 +112,6 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path, bool 
     CHECK(unmux_finish(&d) == unmux_finish(&e->decoder) && d.offset == e->decoder.offset);
     close_output(&out);
     close_output(&err);
-    fuzz_close(&reader);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -14,8 +14,8 @@ for setting in "FUZZ_SECONDS=$FUZZ_SECONDS" "FUZZ_JOBS=$FUZZ_JOBS"; do
 done
 
 # An engine defines start, progress and collect.
-# shellcheck source=fuzz/engine_libfuzzer.sh
-. "fuzz/engine_$engine.sh"
+# shellcheck source=fuzz/engines/libfuzzer.sh
+. "fuzz/engines/$engine.sh"
 
 # Runs TARGET once on each of some files or folders.
 replay() {

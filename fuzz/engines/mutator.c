@@ -1,7 +1,11 @@
 #include "mutator.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "corpus/random.h"
-#include "fuzz.h"
+#include "fuzz/harness/input.h"
+#include "tests/reference.h"
 
 enum {
     HEADER = 8

@@ -14,7 +14,7 @@ start() {
     cp -R "$work/$1/corpus/." "corpus/seeds/$1/." "$inputs"
     date +%s.%N >"$work/$1/$engine.started"
     exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -G 2048 -t 2000 \
-        -x fuzz/unmux.dict -- "$build/$1"
+        -x fuzz/engines/unmux.dict -- "$build/$1"
 }
 
 # Prints "executions edges seconds" for each worker.

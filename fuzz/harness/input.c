@@ -1,4 +1,7 @@
-#include "fuzz.h"
+#include "input.h"
+
+#include "buffers.h"
+#include "check.h"
 
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {
@@ -6,6 +9,7 @@ fuzz_input fuzz_parse(const uint8_t *data, size_t size)
     fuzz_input input = {.body = data + head, .size = size - head};
 
     _Static_assert(sizeof input.head == FUZZ_HEAD, "the head is a stored format");
+    fuzz_free_all();
     memcpy(&input.head, data, head);
     return input;
 }
@@ -47,33 +51,4 @@ bool fuzz_read(fuzz_reader *r, unmux_input *in)
     r->at += size;
     *in = (unmux_input){data, size};
     return size > 0;
-}
-
-void fuzz_close(fuzz_reader *r)
-{
-    fuzz_free(r->buffer, r->input->size);
-}
-
-void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
-{
-    CHECK(o->frame < o->ref->count);
-    const ref_frame *f = &o->ref->frames[o->frame];
-
-    CHECK((int)piece->stream == f->stream);
-    CHECK(piece->size <= f->size - o->done);
-    CHECK(piece->size > 0 || f->length == 0);
-    CHECK(memcmp(piece->data, f->payload + o->done, piece->size) == 0);
-    CHECK(piece->first == (!o->ref->raw && o->done == 0));
-    CHECK(piece->last == (!o->ref->raw && o->done + piece->size == f->length));
-    o->done += taken;
-    if (o->done == f->size) {
-        o->frame++;
-        o->done = 0;
-    }
-}
-
-void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_t first_offset)
-{
-    CHECK(unmux_finish(decoder) == ref->verdict);
-    CHECK(decoder->offset == first_offset + ref->offset);
 }

@@ -5,7 +5,7 @@
 start() {
     date +%s.%N >"$work/$1/$engine.started"
     exec "$build/$1" -max_total_time="$FUZZ_SECONDS" -max_len=2048 -timeout=5 -print_final_stats=1 \
-        -dict=fuzz/unmux.dict -artifact_prefix="$work/$1/new/" "$work/$1/corpus" "corpus/seeds/$1"
+        -dict=fuzz/engines/unmux.dict -artifact_prefix="$work/$1/new/" "$work/$1/corpus" "corpus/seeds/$1"
 }
 
 # Prints "executions edges seconds" for each worker. The log is last written when a worker ends.

@@ -9,7 +9,7 @@ status=0
 
 rm -rf "$scratch"
 mkdir -p "$scratch/corpus"
-cp -R Makefile .make kernel fuzz tests hosts bench "$scratch"
+cp -R Makefile .make cli kernel fuzz tests hosts bench "$scratch"
 cp corpus/*.[ch] corpus/rules.mk "$scratch/corpus"
 
 plant() {
@@ -32,7 +32,7 @@ row='%-32s %-10s %12s %12s\n'
 # shellcheck disable=SC2059 # the format is the one above
 printf "$row" bug target 'libFuzzer s' 'AFL++ s'
 echo bug,target,libfuzzer_s,afl_s >"$scratch/results.csv"
-grep -v '^#' fuzz/mutants.txt >"$scratch/list"
+grep -v '^#' fuzz/mutants/mutants.txt >"$scratch/list"
 while read -r _ && read -r name target file && IFS= read -r old && IFS= read -r new; do
     if plant "$file" "$old" "$new"; then
         libfuzzer=$(hunt fuzz libfuzzer "$target")

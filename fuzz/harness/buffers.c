@@ -1,0 +1,92 @@
+/* A sanitizer's malloc costs more than most runs of the kernel. So the nth buffer of every run lies
+ * at the end of the nth slot, which is mapped once, against a guard page. */
+#include "buffers.h"
+
+#include "check.h"
+#include "tests/guard.h"
+
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): gcc lacks it */
+#endif
+
+/* ASan can forbid the end of an aligned word but not its start, so there a buffer starts a word. */
+#if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#define FOOTPRINT(size) (((size) | 15) + 17)
+#define ALLOW __asan_unpoison_memory_region
+#define FORBID __asan_poison_memory_region
+#else
+#define FOOTPRINT(size) (size)
+#define ALLOW(data, size) ((void)(data), (void)(size))
+#define FORBID ALLOW
+#endif
+
+#if __has_feature(memory_sanitizer)
+#include <sanitizer/msan_interface.h>
+#define UNDEFINE __msan_allocated_memory
+#else
+#define UNDEFINE(data, size) ((void)(data), (void)(size))
+#endif
+
+enum {
+    MARGIN = 64,
+    JUNK = 0xbe,
+    JUNK_SIZE = 4096 /* as much as ASan's malloc fills */
+};
+
+typedef struct slot {
+    uint8_t *block, *buffer;
+    size_t capacity, size;
+} slot;
+
+static slot *slots;
+static size_t count, used;
+
+static void add_slots(void)
+{
+    const size_t added = count + 16;
+
+    slots = realloc(slots, (count + added) * sizeof *slots);
+    CHECK(slots);
+    memset(slots + count, 0, added * sizeof *slots);
+    count += added;
+}
+
+static void grow(slot *s, size_t capacity)
+{
+    if (s->block) {
+        ALLOW(s->block, s->capacity);
+        guard_free(s->block, s->capacity);
+    }
+    *s = (slot){.block = guard_alloc(capacity), .capacity = capacity};
+    FORBID(s->block, capacity);
+}
+
+void *fuzz_alloc(size_t size)
+{
+    if (used == count)
+        add_slots();
+    slot *s = &slots[used++];
+
+    if (s->capacity < FOOTPRINT(size) + MARGIN)
+        grow(s, 2 * (FOOTPRINT(size) + MARGIN));
+    s->buffer = s->block + s->capacity - FOOTPRINT(size);
+    s->size = size;
+    ALLOW(s->buffer, size);
+    /* What the last run left would often pass for the right answer. */
+    memset(s->buffer, JUNK, size < JUNK_SIZE ? size : JUNK_SIZE);
+    UNDEFINE(s->buffer, size);
+    return s->buffer;
+}
+
+void fuzz_free(void *buffer, size_t size)
+{
+    UNDEFINE(buffer, size);
+    FORBID(buffer, size);
+}
+
+void fuzz_free_all(void)
+{
+    for (; used > 0; used--)
+        FORBID(slots[used - 1].buffer, slots[used - 1].size);
+}

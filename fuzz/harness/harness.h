@@ -1,0 +1,13 @@
+/* All that a target needs. A target is a file in fuzz/targets that defines this function, and
+ * starts it with fuzz_parse(). */
+#ifndef FUZZ_HARNESS_H
+#define FUZZ_HARNESS_H
+
+#include "buffers.h"
+#include "check.h"
+#include "input.h"
+#include "oracle.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif
