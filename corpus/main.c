@@ -3,7 +3,8 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/size.h"
+#include "cli/files.h"
+#include "cli/stdout.h"
 #include "gen.h"
 #include "unmux.h"
 
@@ -23,7 +24,7 @@ static void help(void)
          "  --size BYTES          size of the stream, with K, M, G or T (default 1M)\n"
          "  --seed N              default 1\n"
          "  --expect-stdout FILE  also write the stdout that a decoder should give\n"
-         "  --expect-stderr FILE  likewise for stderr\n"
+         "  --expect-stderr FILE  likewise for stderr; one file gets both, in order\n"
          "  --help, --version\n\n"
          "Workloads:");
     for (int i = 0; i < GEN_WORKLOADS; i++)
@@ -41,8 +42,31 @@ static uint64_t number(const char *flag)
 
 static void put(const output *o, const gen_chunk *chunk)
 {
-    if (o->file && fwrite(chunk->data, 1, chunk->size, o->file) != chunk->size)
-        err(EXIT_FAILURE, "%s", o->name);
+    if (!o->file || fwrite(chunk->data, 1, chunk->size, o->file) == chunk->size)
+        return;
+    clearerr(o->file); /* or it would be reported again at exit */
+    err(EXIT_FAILURE, "%s", o->name);
+}
+
+/* `outputs` holds the wire, and then each stream's name if it was given. */
+static void open_expected(output outputs[3])
+{
+    const file wire = inherited(STDOUT_FILENO, outputs[0].name);
+    file expected[2] = {{0}};
+
+    require_open(&wire, O_WRONLY);
+    for (int i = 0; i < 2; i++) {
+        if (outputs[i + 1].name)
+            expected[i] = find_output(outputs[i + 1].name);
+        if (overwrites(&expected[i], &wire))
+            errx(EXIT_USAGE, "%s is where the stream itself goes", expected[i].name);
+    }
+    open_outputs(expected);
+    for (int i = 0; i < 2; i++)
+        if (i == 1 && same_file(&expected[0], &expected[1]))
+            outputs[2].file = outputs[1].file;
+        else if (expected[i].name && !(outputs[i + 1].file = fdopen(expected[i].fd, "wb")))
+            err(EXIT_FAILURE, "%s", expected[i].name);
 }
 
 int main(int argc, char **argv)
@@ -59,6 +83,7 @@ int main(int argc, char **argv)
     output outputs[3] = {{"standard output", stdout}}; /* the wire, then each stream */
     uint64_t size = 1 << 20, seed = 1;
 
+    atexit(check_stdout);
     for (int flag; (flag = getopt_long(argc, argv, "h", flags, NULL)) != -1;) {
         switch (flag) {
         case 'n':
@@ -87,9 +112,7 @@ int main(int argc, char **argv)
     if (workload == GEN_WORKLOADS)
         errx(EXIT_USAGE, "no workload is named '%s'; --help lists them", argv[optind]);
 
-    for (int i = 1; i < 3; i++)
-        if (outputs[i].name && !(outputs[i].file = fopen(outputs[i].name, "wb")))
-            err(EXIT_FAILURE, "%s", outputs[i].name);
+    open_expected(outputs);
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     gen_start(&g, workload, size, seed);
     for (gen_chunk chunk; gen_next(&g, &chunk);) {
@@ -97,7 +120,9 @@ int main(int argc, char **argv)
         if (chunk.stream)
             put(&outputs[chunk.stream], &chunk);
     }
-    for (int i = 0; i < 3; i++)
+    if (outputs[2].file == outputs[1].file)
+        outputs[2].file = NULL;
+    for (int i = 1; i < 3; i++)
         if (outputs[i].file && fclose(outputs[i].file) != 0)
             err(EXIT_FAILURE, "%s", outputs[i].name);
     return EXIT_SUCCESS;

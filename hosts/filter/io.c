@@ -1,26 +1,15 @@
 #include "io.h"
 
-#include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-typedef struct file {
-    const char *name;
-    int fd;
-    struct stat id;
-    bool opened;
-    unmux_output buffer;
-} file;
+#include "cli/files.h"
 
 static _Alignas(64) uint8_t in_bytes[READ_SIZE], out_bytes[READ_SIZE], err_bytes[READ_SIZE];
-static file in, out, own_err, separate_err;
-static file *files[] = {[UNMUX_STDOUT] = &out, [UNMUX_STDERR] = &separate_err};
+static file in, own_err, outputs[2];
+static unmux_output buffers[2] = {{out_bytes, 0, READ_SIZE}, {err_bytes, 0, READ_SIZE}};
+static int output_of[] = {[UNMUX_STDOUT] = 0, [UNMUX_STDERR] = 1};
 
 /* After a failed call: waits if that would help, and otherwise gives up. */
 static void wait_to_retry(const file *f, short event)
@@ -43,70 +32,68 @@ static void write_all(const file *f, const uint8_t *data, size_t size)
     }
 }
 
-static void flush(file *f)
+static void flush(int output)
 {
-    write_all(f, f->buffer.data, f->buffer.size);
-    f->buffer.size = 0;
+    write_all(&outputs[output], buffers[output].data, buffers[output].size);
+    buffers[output].size = 0;
 }
 
-static file identify(file f)
+static file choose_output(const char *path, file otherwise)
 {
-    if (f.fd < 0 || fstat(f.fd, &f.id) != 0)
-        err(EXIT_IO, "%s", f.name);
-    return f;
+    if (path && strcmp(path, "-") == 0)
+        return inherited(STDOUT_FILENO, "standard output");
+    return path ? find_output(path) : otherwise;
 }
 
-static file open_file(const char *path, int flags)
+static void spare_input(const file *output)
 {
-    return identify((file){.name = path, .fd = open(path, flags, 0666), .opened = true});
+    if (!overwrites(output, &in))
+        return;
+    /* If even the refusal would land in the input, only a terminal can be told. */
+    if (overwrites(&own_err, &in) &&
+        (!isatty(STDOUT_FILENO) || dup2(STDOUT_FILENO, own_err.fd) < 0))
+        exit(EXIT_USAGE);
+    errx(EXIT_USAGE, "%s is both the input and an output", in.name);
 }
 
-static bool same(const file *a, const file *b)
+static void open_input(const char *path)
 {
-    return a->id.st_dev == b->id.st_dev && a->id.st_ino == b->id.st_ino;
-}
-
-static file open_output(const char *path)
-{
-    if (strcmp(path, "-") == 0)
-        return identify((file){.name = "standard output", .fd = STDOUT_FILENO});
-    return open_file(path, O_WRONLY | O_CREAT);
+    in = path ? (file){.name = path} : inherited(STDIN_FILENO, "standard input");
+    if (path && !open_file(&in, O_RDONLY))
+        err(EXIT_IO, "%s", path);
+    spare_input(&own_err);
+    require_open(&in, O_RDONLY);
+    if (S_ISDIR(in.id.st_mode))
+        errx(EXIT_IO, "%s: %s", in.name, strerror(EISDIR));
 }
 
 void io_open(const options *o, unmux_splitter *splitter)
 {
-    file *const outputs[] = {&out, &separate_err};
+    own_err = inherited(STDERR_FILENO, "standard error");
+    outputs[0] = choose_output(o->out, inherited(STDOUT_FILENO, "standard output"));
+    outputs[1] = choose_output(o->err, own_err);
+    open_input(o->input);
+    spare_input(&outputs[0]);
+    spare_input(&outputs[1]);
+    open_outputs(outputs);
 
-    own_err = identify((file){.name = "standard error", .fd = STDERR_FILENO});
-    in = o->input ? open_file(o->input, O_RDONLY)
-                  : identify((file){.name = "standard input", .fd = STDIN_FILENO});
-    out = open_output(o->out ? o->out : "-");
-    separate_err = o->err ? open_output(o->err) : own_err;
-
-    /* Nothing is emptied until neither output has turned out to be the input. */
-    for (int i = 0; i < 2; i++)
-        if (S_ISREG(in.id.st_mode) && same(outputs[i], &in))
-            errx(EXIT_USAGE, "%s is both the input and an output", in.name);
-    for (int i = 0; i < 2; i++)
-        if (outputs[i]->opened && S_ISREG(outputs[i]->id.st_mode) && ftruncate(outputs[i]->fd, 0))
-            err(EXIT_IO, "%s", outputs[i]->name);
-
-    if (same(&out, &separate_err))
-        files[UNMUX_STDERR] = &out;
-    out.buffer = (unmux_output){out_bytes, 0, sizeof out_bytes};
-    separate_err.buffer = (unmux_output){err_bytes, 0, sizeof err_bytes};
-    splitter->out = &out.buffer;
-    splitter->err = &files[UNMUX_STDERR]->buffer;
+    /* A file is written through one descriptor, since each may have a position of its own. */
+    if (same_file(&outputs[0], &outputs[1]))
+        output_of[UNMUX_STDERR] = 0;
+    if (same_file(&outputs[0], &own_err))
+        own_err.fd = outputs[0].fd;
+    splitter->out = &buffers[0];
+    splitter->err = &buffers[output_of[UNMUX_STDERR]];
 }
 
 void io_close(void)
 {
     io_flush();
     /* A network file system may report a full disk only now. */
-    if (close(out.fd) != 0)
-        err(EXIT_IO, "%s", out.name);
-    if (separate_err.opened && close(separate_err.fd) != 0)
-        err(EXIT_IO, "%s", separate_err.name);
+    if (close(outputs[0].fd) != 0)
+        err(EXIT_IO, "%s", outputs[0].name);
+    if (outputs[1].opened && close(outputs[1].fd) != 0)
+        err(EXIT_IO, "%s", outputs[1].name);
 }
 
 unmux_input io_read(void)
@@ -120,23 +107,24 @@ unmux_input io_read(void)
 
 void io_put(unmux_stream stream, const void *data, size_t size)
 {
-    file *f = files[stream];
+    const int output = output_of[stream];
+    unmux_output *buffer = &buffers[output];
 
-    if (size > f->buffer.capacity - f->buffer.size) {
-        flush(f);
-        write_all(f, data, size);
+    if (size > buffer->capacity - buffer->size) {
+        flush(output);
+        write_all(&outputs[output], data, size);
     } else {
-        uint8_t *end = f->buffer.data + f->buffer.size;
+        uint8_t *end = buffer->data + buffer->size;
 
-        f->buffer.size += size;
+        buffer->size += size;
         memcpy(end, data, size);
     }
 }
 
 void io_flush(void)
 {
-    flush(&out);
-    flush(files[UNMUX_STDERR]);
+    flush(0);
+    flush(1);
 }
 
 void io_tell(const void *data, size_t size)

@@ -11,7 +11,8 @@ enum {
     READ_SIZE = 131072
 };
 
-/* Opens the files. If both outputs are one file, the splitter's two outputs are one buffer. */
+/* Opens the files, or exits and changes none. If both outputs are one file, the splitter's two
+ * outputs are one buffer. */
 void io_open(const options *o, unmux_splitter *splitter);
 void io_close(void);
 

@@ -20,6 +20,7 @@ test_help_and_version() {
     mentions "$tmp/out" --max-frame
     run 0 $unmux --version
     mentions "$tmp/out" 'unmux 1.'
+    run 1 sh -c "$unmux --help >/dev/full"
 }
 
 test_mistakes_in_usage_exit_2() {
@@ -80,9 +81,72 @@ test_one_file_or_pipe_keeps_wire_order() {
     holds "$tmp/out" 'hi\ne\nhi\n'
 }
 
-test_the_input_is_never_overwritten() {
-    feed "$HI" 2 --stdout "$tmp/in"
-    holds "$tmp/in" "$HI"
+# Usage: in_folder STATUS WORDS
+# Runs the filter with those arguments and redirections, beside the files "in" and "keep".
+in_folder() {
+    rm -rf "$tmp/folder" && mkdir "$tmp/folder" && cd "$tmp/folder" || exit
+    # shellcheck disable=SC2059 # the format is the test's own
+    printf "$HI$ERR" >in && echo old >keep && ln -s new dangling
+    run "$1" sh -c "\"\$0\" $2" "$top/$unmux"
+    cd "$top" || exit
+}
+
+# Usage: refuses STATUS WORDS [MESSAGE]
+refuses() {
+    in_folder "$1" "$2"
+    assertEquals "files after $2" 'dangling in keep' "$(cd "$tmp/folder" && echo *)"
+    holds "$tmp/folder/in" "$HI$ERR"
+    holds "$tmp/folder/keep" 'old\n'
+    holds "$tmp/out" ''
+    [ $# = 2 ] || mentions "$tmp/err" "$3"
+}
+
+test_a_refusal_touches_no_file() {
+    for output in keep new dangling; do
+        refuses 1 "--stdout $output ." 'Is a directory'
+        refuses 1 "--stdout $output <." 'Is a directory'
+        refuses 1 "--stdout $output missing" 'missing: No such file'
+        refuses 1 "--stdout $output --stderr no/where in" 'no/where: No such file'
+        refuses 1 "--stdout $output 0>/dev/null" 'standard input is not open for reading'
+        refuses 1 "--stderr $output in 1</dev/null" 'standard output is not open for writing'
+        refuses 2 "--stdout $output --stderr ./in in" 'in is both the input and an output'
+    done
+}
+
+test_the_input_is_never_written_to_even_by_a_refusal() {
+    for words in '--stdout in in' '--stdout in <in' 'in >>in' '--stdout /dev/fd/3 in 3>>in'; do
+        refuses 2 "$words" 'is both the input and an output'
+    done
+    for words in 'in 2>>in' '<in 2>>in' 'in >>in 2>&1' '--stderr new in 2>>in' 'in >&- 2>>in'; do
+        refuses 2 "$words"
+    done
+}
+
+test_a_closed_descriptor_is_named_unless_it_is_not_needed() {
+    refuses 1 '--stderr keep in >&-' 'standard output is closed'
+    refuses 1 '--stdout keep <&-' 'standard input is closed'
+    refuses 1 '--stdout keep --stderr /dev/stdout in >&-' /dev/stdout
+    refuses 1 '--stdout keep --stderr /dev/fd/3 in 3>&-' '/dev/fd/3 is closed'
+    refuses 1 '--stdout keep in 2>&-'
+    in_folder 0 '--stdout keep --stderr new in <&- >&- 2>&-'
+    holds "$tmp/folder/keep" 'hi\n'
+    holds "$tmp/folder/new" 'e\n'
+}
+
+test_a_path_to_an_open_descriptor_appends_as_it_does() {
+    for words in '--stderr /dev/stdout >>keep' '--stdout /dev/stderr 2>>keep' '--stderr keep >>keep' \
+        '--stdout /dev/fd/3 --stderr /proc/self/fd/3 3>>keep'; do
+        in_folder 0 "in $words"
+        holds "$tmp/folder/keep" 'old\nhi\ne\n'
+    done
+}
+
+test_a_message_never_overwrites_output() {
+    feed "$HI"x 3
+    for words in '>keep 2>keep' '--stdout keep 2>keep'; do
+        in_folder 3 "../in $words"
+        holds "$tmp/folder/keep" 'hi\nunmux: unknown stream in a header at offset 11\n'
+    done
 }
 
 test_list_gives_offset_stream_and_length() {

@@ -42,5 +42,36 @@ test_mistakes_are_named() {
     run 1 $gen logs --expect-stdout /dev/full
 }
 
+test_one_file_for_both_streams_gets_them_in_wire_order() {
+    $gen logs --expect-stdout "$tmp/both" --expect-stderr "$tmp/./both" >"$tmp/in"
+    run 0 build/unmux --stderr - "$tmp/in"
+    same "$tmp/both" "$tmp/out"
+}
+
+test_a_refusal_touches_no_file() {
+    echo old >"$tmp/keep"
+    run 1 $gen logs --expect-stdout "$tmp/keep" --expect-stderr "$tmp/no/where"
+    run 2 $gen logs --expect-stdout "$tmp/keep" --expect-stderr "$tmp/out"
+    mentions "$tmp/err" 'is where the stream itself goes'
+    run 1 sh -c "$gen logs --expect-stdout '$tmp/keep' >&-"
+    mentions "$tmp/err" 'standard output is closed'
+    holds "$tmp/keep" 'old\n'
+    run 0 sh -c "$gen logs --expect-stdout /dev/null >/dev/null"
+}
+
+test_a_path_to_an_open_descriptor_appends_as_it_does() {
+    echo old >"$tmp/keep"
+    $gen tty --size 1K --expect-stdout /dev/stderr 2>>"$tmp/keep" >"$tmp/in"
+    assertEquals "old $(cat "$tmp/in")" "$(sed '1{N;s/\n/ /}' "$tmp/keep")"
+}
+
+test_a_failed_write_is_an_error_said_once() {
+    for words in --help --version logs 'logs --size 100'; do
+        run 1 sh -c "$gen $words >/dev/full"
+        mentions "$tmp/err" 'No space left'
+        assertEquals "messages for $words" 1 "$(wc -l <"$tmp/err")"
+    done
+}
+
 # shellcheck source=/dev/null
 . shunit2
