@@ -2,109 +2,239 @@
  * Copyright (c) 2026 the unmux authors */
 #include "unmux_queue.h"
 
-/* Deficit round robin over two circular lists, like fq_codel's new and old flows (RFC 8290).
- * fq_codel stops a flow from jumping the queue for ever by passing it through the old list each
- * time it empties, which would cost a quiet connection a whole round. Here a node's spent_ and
- * round_ outlive its time in the queue, so it can jump only until its share is gone. */
+/* Three circular lists, in order of priority. A connection that keeps having more moves down. */
+enum {
+    WOKEN,  /* gets a look: enough for a quiet connection, and cheap if it is a backlog */
+    MIDDLE, /* gets up to a turn, so that a modest message does not wait for a round */
+    BACKLOG /* the first keeps its place for a share, since staying on one socket is fastest */
+};
 
-static void append(unmux_node **list, unmux_node *node)
+/* A cost is in parts of a turn, whether it was measured by the clock or by counts. */
+#define TURN ((uint64_t)1 << 16)
+#define VISIT (TURN / 4)
+
+/* A grant is in steps, each of one frame and STEP_BYTES bytes. */
+#define STEP_BYTES 512U
+#define LOOK 4U
+#define GROWTH 4U                      /* from one visit to the next */
+#define MOST_STEPS ((uint32_t)1 << 22) /* so that their bytes fit in 32 bits */
+
+#define SHARE_NS 800000U    /* a backlog's share of a round, */
+#define ROUND_NS 256000000U /* or less if that keeps the round within this */
+#define LONGEST_NS 1000000000U
+#define CROWD 256U /* a connection that takes one part in this many is quiet in any crowd */
+
+typedef struct turn {
+    unmux_budget budget, left;
+    unmux_clock *now; /* null if only the counts measure it */
+    uint64_t duration, time;
+    uint64_t share;
+} turn;
+
+static uint64_t least(uint64_t a, uint64_t b)
 {
-    if (!*list)
-        *list = node->prev_ = node;
-    node->next_ = *list;
-    node->prev_ = (*list)->prev_;
+    return a < b ? a : b;
+}
+
+static uint64_t most(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static uint64_t parts(uint64_t amount, uint64_t size)
+{
+    return amount / size + (amount % size > 0);
+}
+
+static void append(unmux_queue *q, int list, unmux_node *node)
+{
+    if (!q->lists_[list])
+        q->lists_[list] = node->prev_ = node;
+    node->next_ = q->lists_[list];
+    node->prev_ = node->next_->prev_;
     node->prev_->next_ = node;
     node->next_->prev_ = node;
+    q->count_++;
 }
 
 static void detach(unmux_queue *q, unmux_node *node)
 {
-    unmux_node *next = node->next_ == node ? NULL : node->next_;
-
-    if (q->woken_ == node)
-        q->woken_ = next;
-    if (q->backlog_ == node)
-        q->backlog_ = next;
+    for (int list = WOKEN; list <= BACKLOG; list++)
+        if (q->lists_[list] == node)
+            q->lists_[list] = node->next_ == node ? NULL : node->next_;
     node->prev_->next_ = node->next_;
     node->next_->prev_ = node->prev_;
-    node->next_ = node->prev_ = NULL;
+    node->next_ = NULL;
+    q->count_--;
 }
 
-static void give_share(unmux_node *node, uint64_t round)
+static void move(unmux_queue *q, int list, unmux_node *node)
 {
-    node->round_ = round;
-    node->spent_ = (unmux_budget){0, 0};
+    detach(q, node);
+    append(q, list, node);
+}
+
+/* fair_ is what a connection that was always queued would have been served, and a node's served_ is
+ * on the same scale. It outlives the node's time in the queue, so waking often gains nothing. */
+static bool is_ahead(const unmux_queue *q, const unmux_node *node)
+{
+    return node->served_ >= q->fair_ + TURN;
 }
 
 void unmux_queue_wake(unmux_queue *q, unmux_node *node)
 {
-    if (node == q->serving_)
+    if ((uintptr_t)node == q->serving_) {
+        if (q->removed_) { /* it returns to its place, and pays for the visit */
+            append(q, q->list_, node);
+            q->lists_[q->list_] = node;
+        }
+        q->removed_ = false;
         q->again_ = true;
+    }
     if (node->next_)
         return;
-    if (node->round_ < q->round_)
-        give_share(node, q->round_);
-    append(node->round_ > q->round_ ? &q->backlog_ : &q->woken_, node);
+    /* One that used up its last look probably will again, and would only delay the quiet ones. */
+    append(q, is_ahead(q, node) ? BACKLOG : node->looked_ == LOOK ? MIDDLE : WOKEN, node);
+    node->stayed_ = node->looked_ = 0;
 }
 
 void unmux_queue_remove(unmux_queue *q, unmux_node *node)
 {
-    if (node == q->serving_)
-        q->serving_ = NULL;
+    if ((uintptr_t)node == q->serving_)
+        q->removed_ = true;
     if (node->next_)
         detach(q, node);
 }
 
-static bool reaches(unmux_budget spent, unmux_budget limit)
+bool unmux_queue_pending(const unmux_queue *q)
 {
-    return spent.bytes >= limit.bytes || spent.frames >= limit.frames;
+    return q->count_ > 0;
 }
 
-static size_t room(size_t limit, size_t spent, size_t also_spent)
+void unmux_queue_end_turn(unmux_queue *q)
 {
-    return limit - (spent > also_spent ? spent : also_spent);
+    q->ended_ = true;
 }
 
-static void add(unmux_budget *total, unmux_budget cost)
+/* A list goes first until it leads those below it by half a turn. Leads last from turn to turn,
+ * because one visit can fill a turn. */
+static int choose_list(unmux_queue *q)
 {
-    total->bytes += cost.bytes;
-    total->frames += cost.frames;
+    for (int list = WOKEN; list < BACKLOG; list++) {
+        if (!q->lists_[list + 1] && !q->lists_[BACKLOG])
+            q->lead_[list] = 0;
+        if (q->lists_[list] && q->lead_[list] < TURN / 2)
+            return list;
+    }
+    return BACKLOG;
+}
+
+/* The middle list pays double, so when all three are busy they get a half, a sixth and a third. */
+static void charge_list(unmux_queue *q, int list, uint64_t cost)
+{
+    for (int above = WOKEN; above < list; above++)
+        q->lead_[above] -= least(q->lead_[above], cost);
+    if (list < BACKLOG)
+        q->lead_[list] = least(q->lead_[list] + (cost << list), 4 * TURN);
+    q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, CROWD) : CROWD);
+}
+
+/* Debts are capped, here and in the leads, so that a jump of the clock is soon forgotten. */
+static void charge_node(const unmux_queue *q, unmux_node *node, uint32_t steps, uint64_t cost)
+{
+    node->served_ = least(most(node->served_, q->fair_) + cost, q->fair_ + 2 * TURN);
+    node->stayed_ += cost;
+    node->looked_ = (uint32_t)least(node->looked_ + steps, LOOK);
+    if (steps >= node->grant_ || cost > VISIT)
+        node->grant_ =
+            (uint32_t)least(parts(steps * VISIT, most(cost, VISIT / GROWTH)), MOST_STEPS);
+}
+
+/* Places a node that has more, after a visit from `list`. */
+static void requeue(unmux_queue *q, int list, unmux_node *node, uint64_t share)
+{
+    if (list == BACKLOG) {
+        if (node->stayed_ < share)
+            return;
+        node->stayed_ = least(node->stayed_ - share, share); /* comes off its next share */
+    } else if (node->stayed_ >= TURN || is_ahead(q, node)) {
+        node->stayed_ = 0;
+        list = BACKLOG;
+    } else if (node->looked_ == LOOK) {
+        list = MIDDLE;
+    }
+    move(q, list, node);
+}
+
+/* Charges a visit to the turn, and returns its cost: the most that any measure makes it. */
+static uint64_t spend(turn *t, unmux_budget used)
+{
+    const uint64_t before = t->time;
+
+    t->time = t->now ? t->now() : 0;
+    t->left.bytes -= used.bytes;
+    t->left.frames -= used.frames;
+    return most(least(t->time - before, LONGEST_NS) * TURN / t->duration,
+                most(parts(used.bytes * TURN, t->budget.bytes),
+                     parts(used.frames * TURN, t->budget.frames)));
+}
+
+static void visit(unmux_queue *q, turn *t, unmux_serve *serve)
+{
+    const int list = choose_list(q);
+    unmux_node *node = q->lists_[list];
+    const size_t steps = list == WOKEN ? LOOK - node->looked_ : node->grant_;
+    const unmux_budget grant = {(size_t)least(steps * STEP_BYTES, t->left.bytes),
+                                (size_t)least(steps, t->left.frames)};
+    unmux_budget left = grant;
+
+    q->serving_ = (uintptr_t)node; /* not a pointer, since the node may be freed */
+    q->list_ = list;
+    q->removed_ = q->again_ = false;
+    const bool yielded = serve(node->context, &left) == UNMUX_YIELDED;
+    q->serving_ = 0;
+
+    const unmux_budget used = {left.bytes < grant.bytes ? grant.bytes - left.bytes : 0,
+                               left.frames < grant.frames ? grant.frames - left.frames : 1};
+    const uint64_t cost = spend(t, used);
+
+    charge_list(q, list, cost);
+    if (q->removed_)
+        return;
+    charge_node(q, node, (uint32_t)most(used.frames, parts(used.bytes, STEP_BYTES)), cost);
+    if (yielded || q->again_)
+        requeue(q, list, node, t->share);
+    else
+        detach(q, node);
+}
+
+static bool take_turn(unmux_queue *q, turn t, unmux_serve *serve)
+{
+    const uint64_t start = t.time;
+
+    q->ended_ = false;
+    while (q->count_ > 0 && !q->ended_ && t.left.bytes > 0 && t.left.frames > 0 &&
+           t.time - start < t.duration)
+        visit(q, &t, serve);
+    if (q->count_ == 0)
+        q->fair_ += 2 * TURN; /* nobody is waiting, so nobody is ahead */
+    return q->count_ > 0;
+}
+
+bool unmux_queue_turn_for(unmux_queue *q, uint64_t duration, unmux_clock *now, unmux_serve *serve)
+{
+    const uint64_t ns = duration > 0 ? least(duration, LONGEST_NS) : UNMUX_TURN_NS;
+    const uint64_t share_ns = least(SHARE_NS, ROUND_NS / (q->count_ + 1));
+    /* More than a real sink can do in the time. It ends the turn if the clock does not. */
+    const unmux_budget budget = {(size_t)least(32 * ns, SIZE_MAX), (size_t)parts(ns, 2)};
+    const uint64_t share = most(share_ns * TURN / ns, TURN);
+
+    return take_turn(q, (turn){budget, budget, now, ns, now(), share}, serve);
 }
 
 bool unmux_queue_turn(unmux_queue *q, unmux_budget budget, unmux_serve *serve)
 {
-    unmux_budget spent = {0, 0};
-
-    while ((q->woken_ || q->backlog_) && !reaches(spent, budget)) {
-        unmux_node *node = q->woken_ ? q->woken_ : q->backlog_;
-
-        if (node == q->backlog_)
-            q->round_ = node->round_; /* the backlog is in order of round */
-        if (reaches(node->spent_, budget))
-            give_share(node, node->round_); /* the host has made its budget smaller */
-
-        const unmux_budget grant = {room(budget.bytes, spent.bytes, node->spent_.bytes),
-                                    room(budget.frames, spent.frames, node->spent_.frames)};
-        unmux_budget left = grant;
-
-        q->serving_ = node;
-        q->again_ = false;
-        const bool yielded = serve(node->context, &left) == UNMUX_YIELDED;
-        const unmux_budget cost = {grant.bytes - left.bytes,
-                                   left.frames < grant.frames ? grant.frames - left.frames : 1};
-
-        add(&spent, cost);
-        if (!q->serving_)
-            continue; /* removed, and perhaps freed */
-        q->serving_ = NULL;
-        add(&node->spent_, cost);
-        if (reaches(node->spent_, budget)) {
-            give_share(node, q->round_ + 1);
-            detach(q, node);
-            append(&q->backlog_, node);
-        }
-        if (!yielded && !q->again_)
-            detach(q, node);
-    }
-    return q->woken_ || q->backlog_;
+    budget.bytes = budget.bytes > 0 ? budget.bytes : UNMUX_TURN_BYTES;
+    budget.frames = budget.frames > 0 ? budget.frames : UNMUX_TURN_FRAMES;
+    return take_turn(q, (turn){budget, budget, NULL, 1, 0, TURN}, serve);
 }
