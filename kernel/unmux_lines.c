@@ -4,26 +4,8 @@
 
 #include <string.h>
 
-/* A line buffer holds size_ bytes: prefix_ of prefix, then text, then held_ that may yet turn out
- * to be a prefix. continued_ says that an earlier part of the line has been delivered.
- * fragment_ is how much text may come before the next prefix is due. */
-
-enum {
-    FRAGMENT = 16384 /* where dockerd cuts a line; only raw input has no frames to show it */
-};
-
-/* States of the prefix scanner. Those below DETAILS are places in this pattern. */
-static const uint8_t stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
-enum {
-    FRACTION = 19,
-    ZONE = 29,
-    SPACE = 35,
-    DETAILS,
-    KEY,
-    VALUE,
-    FOUND,
-    ABSENT
-};
+/* Four layers, each built on those before it: the grammar of a prefix; a line's buffer; fragments,
+ * which handle every input; and whole lines, a shortcut for the usual input. */
 
 typedef struct job {
     unmux_lines *lines;
@@ -37,6 +19,29 @@ static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
+
+/* The bytes up to and including the first `mark`, or 0 if there is none. */
+static size_t through(uint8_t mark, const uint8_t *data, size_t size)
+{
+    const uint8_t *found = (const uint8_t *)memchr(data, mark, size);
+
+    return found ? (size_t)(found - data) + 1 : 0;
+}
+
+/* ---- The grammar of a prefix ---- */
+
+/* The scanner's states. Those below DETAILS are places in this pattern. */
+static const uint8_t any_stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
+enum {
+    FRACTION = 19,
+    ZONE = 29,
+    SPACE = 35,
+    DETAILS,
+    KEY,
+    VALUE,
+    FOUND,
+    ABSENT
+};
 
 static bool is_digit(uint8_t c)
 {
@@ -54,7 +59,7 @@ static int scan_stamp(int at, uint8_t c)
         at = ZONE;
     if (at == ZONE)
         return c == 'Z' ? SPACE : c == '+' || c == '-' ? ZONE + 1 : ABSENT;
-    return (stamp[at] == '0' ? is_digit(c) : c == stamp[at]) ? at + 1 : ABSENT;
+    return (any_stamp[at] == '0' ? is_digit(c) : c == any_stamp[at]) ? at + 1 : ABSENT;
 }
 
 /* `key=value,key=value`, query-escaped, or nothing at all; then a space. */
@@ -73,192 +78,461 @@ static int scan_details(int state, uint8_t c)
     return ABSENT;
 }
 
-/* Runs the scanner until it decides or the bytes end, and returns how many it read. */
-static size_t scan(int *state, bool details, const uint8_t *data, size_t size)
+/* dockerd's own spelling, and how far each of its bytes may differ from the pattern. */
+static const uint8_t usual_stamp[] = "0000-00-00T00:00:00.000000000Z ";
+static const uint8_t usual_slack[] = "9999099099099099099099999999900";
+#define USUAL_SIZE (sizeof usual_stamp - 1)
+
+static uint64_t word_at(const uint8_t *data)
+{
+    uint64_t word;
+
+    memcpy(&word, data, sizeof word);
+    return word;
+}
+
+/* Tests eight bytes at once: the sum sets a byte's top bit if it differs by more than its slack. */
+static inline uint64_t misfits(const uint8_t *data, size_t at)
+{
+    const uint64_t each = UINT64_MAX / 0xff;
+    const uint64_t difference = word_at(data + at) ^ word_at(usual_stamp + at);
+    const uint64_t slack = word_at(usual_slack + at) - '0' * each;
+
+    return (difference | (difference + (0x7f * each - slack))) & 0x80 * each;
+}
+
+static inline bool has_usual_stamp(const uint8_t *data, size_t size)
+{
+    return size >= USUAL_SIZE && !(misfits(data, 0) | misfits(data, 8) | misfits(data, 16) |
+                                   misfits(data, USUAL_SIZE - 8));
+}
+
+/* Runs the scanner until it decides or the bytes end. Returns how many could be a prefix. */
+static size_t scan(const unmux_lines *lines, int *state, const uint8_t *data, size_t size)
 {
     size_t i = 0;
 
-    for (; i < size && *state < FOUND; i++) {
+    if (*state == 0 && !lines->timestamps) {
+        *state = DETAILS;
+    } else if (*state == 0 && has_usual_stamp(data, size)) {
+        *state = SPACE;
+        i = USUAL_SIZE - 1;
+    }
+    for (; i < size && *state != FOUND; i++) {
         *state = *state < DETAILS ? scan_stamp(*state, data[i]) : scan_details(*state, data[i]);
-        if (*state == DETAILS && !details)
+        if (*state == ABSENT)
+            break;
+        if (*state == DETAILS && !lines->details)
             *state = FOUND;
     }
     return i;
 }
 
-/* The bytes up to and including the first newline, or 0 if there is none. */
-static size_t line_size(const uint8_t *data, size_t size)
-{
-    const uint8_t *newline = (const uint8_t *)memchr(data, '\n', size);
+/* ---- A line's buffer ----
+ *
+ * It has size_ bytes: the line's prefix_, then text not yet delivered, then held_ that may yet be a
+ * fragment's prefix. continued_ says that the line's first part has been delivered. */
 
-    return newline ? (size_t)(newline - data) + 1 : 0;
+static size_t text_size(const unmux_line_buffer *b)
+{
+    return b->size_ - b->prefix_ - b->held_;
 }
 
-/* Offers `size` bytes, prefix and text. Once they are taken, the buffer has only its held bytes. */
-static inline bool deliver(job *j, unmux_line_buffer *b, const uint8_t *data, size_t prefix,
-                           size_t size, bool last)
+static bool is_open(const unmux_line_buffer *b)
 {
-    const unmux_stream stream = b == &j->lines->err ? UNMUX_STDERR : UNMUX_STDOUT;
-    const unmux_line line = {data,   prefix,         data + prefix, size - prefix,
-                             stream, !b->continued_, last};
-
-    j->refused = !j->sink(j->context, &line);
-    if (j->refused)
-        return false;
-    b->continued_ = !last;
-    b->prefix_ = 0;
-    b->size_ = b->held_;
-    return true;
+    return b->size_ > b->held_ || b->continued_;
 }
 
-static void make_room(job *j, unmux_line_buffer *b)
+/* The text's size, less any UTF-8 character that its end cuts. */
+static size_t whole_characters(const uint8_t *text, size_t size)
 {
-    const size_t part = b->size_ - b->held_;
+    for (size_t back = 1; back <= smaller(size, 3); back++) {
+        const uint8_t c = text[size - back];
 
-    if (deliver(j, b, b->data, b->prefix_, part, false))
-        memmove(b->data, b->data + part, b->held_);
-}
-
-/* Copies text, up to the end of one line, into the buffer. Returns how much. */
-static size_t buffer_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
-{
-    if (b->size_ == b->capacity) {
-        make_room(j, b);
-        return 0;
+        if ((c & 0xc0) != 0x80)
+            return c >= (back == 1 ? 0xc0 : back == 2 ? 0xe0 : 0xf0) ? size - back : size;
     }
-    size = smaller(size, b->capacity - b->size_);
-    const size_t line = line_size(data, size);
-
-    memcpy(b->data + b->size_, data, line > 0 ? line : size);
-    if (line > 0)
-        return deliver(j, b, b->data, b->prefix_, b->size_ + line, true) ? line : 0;
-    b->size_ += size;
     return size;
 }
 
-/* Takes text, up to the end of one line, with no copy if it can. Returns how much. */
-static inline size_t take_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
+/* Removes `size` bytes at `at`. */
+static void cut_out(unmux_line_buffer *b, size_t at, size_t size)
 {
-    if (b->size_ > 0)
-        return buffer_text(j, b, data, size);
-    const size_t line = line_size(data, size);
-
-    if (line > 0)
-        return deliver(j, b, data, 0, line, true) ? line : 0;
-    if (size > b->capacity)
-        return deliver(j, b, data, 0, size, false) ? size : 0;
-    return buffer_text(j, b, data, size);
+    b->size_ -= size;
+    if (b->size_ > at)
+        memmove(b->data + at, b->data + at + size, b->size_ - at);
 }
 
-/* Takes bytes at the start of a fragment, and returns how many. */
-static size_t take_prefix(job *j, unmux_line_buffer *b, const unmux_piece *piece)
+static void forget_prefix(unmux_line_buffer *b)
 {
-    const bool starts_line = b->size_ == b->held_ && !b->continued_;
-    const size_t fragment = j->decoder->mode == UNMUX_RAW ? (size_t)FRAGMENT : SIZE_MAX;
-    const size_t limit = smaller(piece->size, b->capacity - b->held_);
-    int state = b->held_ > 0 ? b->scan_ : j->lines->timestamps ? 0 : DETAILS;
-    const size_t size = scan(&state, j->lines->details, piece->data, limit);
+    cut_out(b, 0, b->prefix_);
+    b->prefix_ = 0;
+}
 
-    if (state == ABSENT || (state != FOUND && (size < piece->size || piece->last))) {
-        b->held_ = 0; /* it was text all along */
-        b->fragment_ = SIZE_MAX;
+/* Offers a part of the line whose prefix is at `prefix`. A first part's text must follow that. */
+static bool offer(job *j, unmux_line_buffer *b, unmux_input prefix, unmux_input text, bool last)
+{
+    const unmux_stream stream = b == &j->lines->err ? UNMUX_STDERR : UNMUX_STDOUT;
+    const size_t before = b->continued_ ? 0 : prefix.size;
+    const unmux_line line = {text.data - before, before, text.data,   text.size,  stream,
+                             !b->continued_,     last,   prefix.data, prefix.size};
+
+    j->refused = !j->sink(j->context, &line);
+    if (!j->refused)
+        b->continued_ = !last;
+    return !j->refused;
+}
+
+/* Offers text under the buffer's prefix. It comes from the input only if the buffer has none. */
+static bool deliver(job *j, unmux_line_buffer *b, const uint8_t *text, size_t size, bool last)
+{
+    const unmux_input prefix = {b->prefix_ > 0 ? b->data : text, b->prefix_};
+
+    if (!offer(j, b, prefix, (unmux_input){text, size}, last))
+        return false;
+    cut_out(b, b->prefix_, smaller(size, text_size(b)));
+    if (last)
+        forget_prefix(b);
+    return true;
+}
+
+static bool deliver_buffered(job *j, unmux_line_buffer *b, size_t size, bool last)
+{
+    return deliver(j, b, b->data + b->prefix_, size, last);
+}
+
+/* Gives up the least that it can: whole characters, or else a cut one, or else the prefix. */
+static void make_room(job *j, unmux_line_buffer *b)
+{
+    const size_t size = text_size(b), whole = whole_characters(b->data + b->prefix_, size);
+
+    if (size > 0 || !b->continued_)
+        deliver_buffered(j, b, whole > 0 ? whole : size, false);
+    else
+        forget_prefix(b);
+}
+
+static void append(unmux_line_buffer *b, const uint8_t *data, size_t size)
+{
+    if (size > 0)
+        memcpy(b->data + b->size_, data, size);
+    b->size_ += size;
+}
+
+/* Takes text, up to the end of one line, with no copy if it can. Returns how much. */
+static size_t take_text(job *j, unmux_line_buffer *b, const uint8_t *data, size_t size)
+{
+    const size_t room = b->capacity - b->size_;
+    const bool direct = b->size_ == (b->continued_ ? b->prefix_ : 0);
+    const size_t reach = direct ? size : smaller(size, room), line = through('\n', data, reach);
+
+    if (direct && (line > 0 || size > room)) {
+        const size_t whole = line > 0 ? line : whole_characters(data, size);
+        const size_t part = whole > 0 ? whole : size;
+
+        return deliver(j, b, data, part, line > 0) ? part : 0;
+    }
+    if (room == 0) {
+        make_room(j, b);
         return 0;
     }
-    if (state == FOUND && starts_line && b->held_ == 0) {
-        const size_t text = line_size(piece->data + size, smaller(piece->size - size, fragment));
+    append(b, data, line > 0 ? line : reach);
+    if (line == 0)
+        return reach;
+    if (deliver_buffered(j, b, text_size(b), true))
+        return line;
+    b->size_ -= line;
+    return 0;
+}
 
-        if (text > 0) {
-            if (!deliver(j, b, piece->data, size, size + text, true))
-                return 0;
-            b->fragment_ = fragment;
-            return size + text;
+/* ---- Fragments ----
+ *
+ * scan_ is the scanner's state while a prefix is due. After that it is FOUND or ABSENT, and in raw
+ * input fragment_ counts the text since the last prefix. */
+
+enum {
+    FRAGMENT = 16384,               /* where dockerd cuts a line */
+    LONGEST_FRAGMENT = 3 * FRAGMENT /* once json-file has made each bad byte a U+FFFD */
+};
+
+/* Whether a fragment with the held prefix continues the open line. */
+static bool continues(const unmux_lines *lines, const unmux_line_buffer *b)
+{
+    const uint8_t *next = b->data + b->size_ - b->held_;
+    const bool any_time = lines->timestamps && !lines->split_stamps;
+    const size_t from = any_time ? through(' ', b->data, b->prefix_) : 0;
+    const size_t next_from = any_time ? through(' ', next, b->held_) : 0;
+
+    return b->prefix_ == 0 || (b->prefix_ - from == b->held_ - next_from &&
+                               memcmp(b->data + from, next + next_from, b->prefix_ - from) == 0);
+}
+
+/* The held bytes are a prefix: a repeat to drop, or the start of a line. */
+static bool accept_prefix(job *j, unmux_line_buffer *b)
+{
+    if (is_open(b) && continues(j->lines, b))
+        b->size_ -= b->held_;
+    else if (!is_open(b) || deliver_buffered(j, b, text_size(b), true))
+        b->prefix_ = b->held_;
+    else
+        return false;
+    b->held_ = b->fragment_ = 0;
+    return true;
+}
+
+/* Takes bytes where a prefix is due, and returns how many. */
+static size_t take_prefix(job *j, unmux_line_buffer *b, const unmux_piece *piece, size_t longest)
+{
+    const size_t reach = smaller(piece->size, b->capacity - b->held_);
+    int state = b->scan_;
+    const size_t size = scan(j->lines, &state, piece->data, reach);
+
+    if (state != FOUND && (size < piece->size || piece->last))
+        state = ABSENT;
+    if (b->size_ == 0 && !b->continued_ && state >= FOUND) { /* a line that may need no copy */
+        const unmux_input prefix = {piece->data, state == FOUND ? size : 0};
+        const uint8_t *text = prefix.data + prefix.size;
+        const size_t line = through('\n', text, smaller(piece->size - prefix.size, longest));
+
+        if (line > 0 && !offer(j, b, prefix, (unmux_input){text, line}, true))
+            return 0;
+        if (line > 0 || state == ABSENT) {
+            b->scan_ = ABSENT;
+            return prefix.size + line;
         }
     }
     if (size > b->capacity - b->size_) {
         make_room(j, b);
         return 0;
     }
-    memcpy(b->data + b->size_, piece->data, size);
-    b->size_ += size;
+    append(b, piece->data, size);
     b->held_ += size;
-    b->scan_ = (uint8_t)state;
-    if (state == FOUND) {
-        if (starts_line)
-            b->prefix_ = b->held_;
-        else
-            b->size_ -= b->held_;
-        b->held_ = 0;
-        b->fragment_ = fragment;
+    if (state == FOUND && !accept_prefix(j, b)) {
+        b->size_ -= size;
+        b->held_ -= size;
+        return 0;
     }
+    b->scan_ = (uint8_t)state;
     return size;
+}
+
+static size_t take_framed(job *j, unmux_line_buffer *b, const unmux_piece *piece)
+{
+    const size_t taken = b->scan_ < FOUND ? take_prefix(j, b, piece, SIZE_MAX)
+                                          : take_text(j, b, piece->data, piece->size);
+
+    if (b->scan_ == ABSENT)
+        b->held_ = 0; /* it was text all along */
+    if (piece->last && taken == piece->size)
+        b->scan_ = 0;
+    return taken;
+}
+
+/* Whether the daemon has lengthened this raw fragment, so that its end must be searched for. */
+static bool is_overdue(const unmux_line_buffer *b)
+{
+    return b->fragment_ >= FRAGMENT && b->fragment_ <= LONGEST_FRAGMENT && b->prefix_ > 1 &&
+           b->prefix_ <= b->capacity / 2;
+}
+
+/* Turns held bytes into text, until those that are left could start an overdue repeat. */
+static void release(unmux_line_buffer *b)
+{
+    for (; b->held_ > 0; b->held_--, b->fragment_++)
+        if (is_overdue(b) && b->held_ < b->prefix_ &&
+            memcmp(b->data + b->size_ - b->held_, b->data, b->held_) == 0)
+            return;
+}
+
+/* Takes raw bytes in search of an overdue repeat of the line's prefix, and returns how many. */
+static size_t take_overdue(job *j, unmux_line_buffer *b, const unmux_piece *piece)
+{
+    const uint8_t c = piece->data[0];
+
+    if (b->size_ == b->capacity) {
+        make_room(j, b);
+        return 0;
+    }
+    if (c != b->data[b->held_]) {
+        b->held_--;
+        b->fragment_++;
+        release(b);
+        return 0;
+    }
+    append(b, &c, 1);
+    if (++b->held_ == b->prefix_ && accept_prefix(j, b))
+        b->scan_ = FOUND;
+    return 1;
+}
+
+/* How many of the piece's bytes come before the next place where a prefix could start. */
+static size_t sure_text(const unmux_line_buffer *b, const unmux_piece *piece)
+{
+    if (b->scan_ == FOUND)
+        return smaller(piece->size, FRAGMENT - b->fragment_);
+    if (!is_overdue(b))
+        return piece->size;
+    const size_t reach = smaller(piece->size, FRAGMENT);
+    const size_t start = b->held_ > 0 ? 1 : through(b->data[0], piece->data, reach);
+
+    return start > 0 ? start - 1 : reach;
+}
+
+static size_t take_raw(job *j, unmux_line_buffer *b, const unmux_piece *piece)
+{
+    size_t taken;
+
+    if (b->scan_ < FOUND) {
+        taken = take_prefix(j, b, piece, FRAGMENT);
+        if (b->scan_ == ABSENT)
+            release(b);
+    } else if ((taken = sure_text(b, piece)) > 0) {
+        taken = take_text(j, b, piece->data, taken);
+        b->fragment_ += smaller(taken, SIZE_MAX - b->fragment_);
+    } else {
+        taken = take_overdue(j, b, piece);
+    }
+    if (taken > 0 && piece->data[taken - 1] == '\n')
+        b->fragment_ = b->scan_ = 0;
+    else if (b->scan_ == FOUND && b->fragment_ == FRAGMENT)
+        b->scan_ = 0;
+    return taken;
 }
 
 static size_t take_message(job *j, const unmux_piece *p)
 {
-    const unmux_line line = {p->data, 0, p->data, p->size, p->stream, p->first, p->last};
+    const unmux_line line = {p->data,  0,       p->data, p->size, p->stream,
+                             p->first, p->last, p->data, 0};
 
     j->refused = !j->sink(j->context, &line) && p->size > 0;
     return j->refused ? 0 : p->size;
 }
 
-static unmux_line_buffer *buffer_for(const job *j, const unmux_piece *piece)
-{
-    return piece->stream == UNMUX_STDERR ? &j->lines->err : &j->lines->out;
-}
-
-/* The two sinks deliver at most one line and leave the rest, so that the drain charges each line to
- * the budget. One that takes nothing, and was not refused, has still changed state. */
-static size_t take_plain(void *context, const unmux_piece *piece)
+/* A drain's sink. It delivers at most one line and leaves the rest, so that each is charged to the
+ * budget. If it takes nothing, and was not refused, it has still changed state. */
+static size_t take_piece(void *context, const unmux_piece *piece)
 {
     job *j = (job *)context;
+    unmux_line_buffer *b = piece->stream == UNMUX_STDERR ? &j->lines->err : &j->lines->out;
 
     if (piece->stream == UNMUX_DAEMON_ERROR)
         return take_message(j, piece);
-    return piece->size > 0 ? take_text(j, buffer_for(j, piece), piece->data, piece->size) : 0;
+    if (piece->size == 0)
+        return 0;
+    if (!j->lines->timestamps && !j->lines->details)
+        return take_text(j, b, piece->data, piece->size);
+    return j->decoder->mode == UNMUX_RAW ? take_raw(j, b, piece) : take_framed(j, b, piece);
 }
 
-static size_t take_prefixed(void *context, const unmux_piece *piece)
-{
-    job *j = (job *)context;
-    unmux_line_buffer *b = buffer_for(j, piece);
-    size_t taken;
+/* ---- Whole lines ---- */
 
-    if (piece->stream == UNMUX_DAEMON_ERROR || piece->size == 0)
-        return take_plain(j, piece);
-    if (b->fragment_ == 0) {
-        taken = take_prefix(j, b, piece);
-    } else {
-        taken = take_text(j, b, piece->data, smaller(piece->size, b->fragment_));
-        b->fragment_ -= taken;
+/* Call between frames. Delivers those that lie whole in the input and are one new line each, and
+ * leaves the first that is anything else. */
+static inline void take_whole_lines(job *j, unmux_decoder *d, unmux_input *in, unmux_budget *budget,
+                                    bool prefixed)
+{
+    const unmux_lines *lines = j->lines;
+    const unsigned streams = (is_open(&lines->out) ? 0U : 3U) | (is_open(&lines->err) ? 0U : 4U);
+    const size_t longest_prefix = smaller(lines->out.capacity, lines->err.capacity);
+    const size_t longest = d->max_frame > 0 ? d->max_frame : SIZE_MAX;
+    const uint8_t *h = in->data, *const end = h + smaller(in->size, budget->bytes);
+    unmux_line line = {NULL, 0, NULL, 0, UNMUX_STDOUT, true, true, NULL, 0};
+    size_t frames = budget->frames;
+
+    while (frames > 0 && end - h > UNMUX_HEADER_SIZE) {
+        const uint8_t *payload = h + UNMUX_HEADER_SIZE;
+        uint32_t stream = (uint32_t)h[3] << 24 | (uint32_t)h[2] << 16 | (uint32_t)h[1] << 8 | h[0];
+        size_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
+        size_t prefix = 0;
+
+        if (stream > UNMUX_STDERR || !(streams >> stream & 1) ||
+            length - 1 >= smaller((size_t)(end - payload), longest))
+            break;
+        if (prefixed) {
+            const size_t reach = smaller(length, longest_prefix);
+            int state = 0;
+
+            if (!lines->details && has_usual_stamp(payload, reach))
+                prefix = USUAL_SIZE;
+            else if (prefix = scan(lines, &state, payload, reach), state != FOUND)
+                break;
+        }
+        if (memchr(payload + prefix, '\n', length - prefix) != payload + length - 1)
+            break;
+        line.prefix = line.line_prefix = payload;
+        line.prefix_size = line.line_prefix_size = prefix;
+        line.text = payload + prefix;
+        line.text_size = length - prefix;
+        line.stream = (unmux_stream)(stream + !stream);
+        frames--;
+        if (!j->sink(j->context, &line)) {
+            j->refused = true;
+            break;
+        }
+        d->stream = (uint8_t)stream;
+        h = payload + length;
     }
-    if (j->decoder->mode == UNMUX_RAW ? taken > 0 && piece->data[taken - 1] == '\n'
-                                      : taken == piece->size && piece->last)
-        b->fragment_ = 0;
-    return taken;
+
+    const size_t used = (size_t)(h - in->data);
+    d->offset += used;
+    *in = (unmux_input){h, in->size - used};
+    *budget = (unmux_budget){budget->bytes - used, frames};
+}
+
+/* Lets the fragment layer see one piece. */
+static unmux_status take_one_piece(job *j, unmux_decoder *d, unmux_input *in, unmux_budget *budget)
+{
+    const size_t later = budget->frames - (budget->frames > 0);
+
+    budget->frames -= later;
+    const unmux_status status = unmux_drain(d, in, budget, take_piece, j);
+    budget->frames += later;
+    return status;
 }
 
 unmux_status unmux_drain_lines(unmux_decoder *d, unmux_input *in, unmux_budget *budget,
                                unmux_lines *lines, unmux_line_sink *sink, void *context)
 {
+    unmux_budget unlimited = {SIZE_MAX, SIZE_MAX};
     job j = {lines, sink, context, d, false};
-    unmux_sink *take = lines->timestamps || lines->details ? take_prefixed : take_plain;
-    unmux_status status;
 
-    do
-        status = unmux_drain(d, in, budget, take, &j);
-    while (status == UNMUX_BLOCKED && !j.refused);
-    return status;
+    if (!budget)
+        budget = &unlimited;
+    for (;;) {
+        if (in->size > 0 && d->mode == UNMUX_FRAMED && unmux_finish(d) == UNMUX_OK)
+            take_whole_lines(&j, d, in, budget, lines->timestamps || lines->details);
+        const unmux_status status = j.refused ? UNMUX_BLOCKED : take_one_piece(&j, d, in, budget);
+
+        if (j.refused || status == UNMUX_NEED_INPUT || status == UNMUX_FAILED)
+            return status;
+        if (budget->bytes == 0 || budget->frames == 0)
+            return UNMUX_YIELDED;
+    }
 }
 
 static bool flush(job *j, unmux_line_buffer *b)
 {
+    const size_t size = b->size_ > 0 ? whole_characters(b->data + b->prefix_, text_size(b)) : 0;
+
+    return size == 0 || deliver_buffered(j, b, size, false);
+}
+
+bool unmux_flush_lines(unmux_lines *lines, unmux_line_sink *sink, void *context)
+{
+    job j = {lines, sink, context, NULL, false};
+
+    return flush(&j, &lines->out) && flush(&j, &lines->err);
+}
+
+static bool finish(job *j, unmux_line_buffer *b)
+{
     b->held_ = 0;
-    return (b->size_ == 0 && !b->continued_) || deliver(j, b, b->data, b->prefix_, b->size_, true);
+    return !is_open(b) || deliver_buffered(j, b, text_size(b), true);
 }
 
 bool unmux_finish_lines(unmux_lines *lines, unmux_line_sink *sink, void *context)
 {
     job j = {lines, sink, context, NULL, false};
 
-    return flush(&j, &lines->out) && flush(&j, &lines->err);
+    return finish(&j, &lines->out) && finish(&j, &lines->err);
 }

@@ -12,6 +12,7 @@
 
 #ifdef UNMUX_PREFIX
 #define unmux_drain_lines UNMUX_SYMBOL_(unmux_drain_lines)
+#define unmux_flush_lines UNMUX_SYMBOL_(unmux_flush_lines)
 #define unmux_finish_lines UNMUX_SYMBOL_(unmux_finish_lines)
 #endif
 
@@ -26,9 +27,11 @@ typedef struct unmux_line {
     size_t prefix_size;    /* 0 if none was promised, or if the text lacks it */
     const uint8_t *text;   /* always prefix + prefix_size; with its newline, if it has one */
     size_t text_size;
-    unmux_stream stream; /* never UNMUX_STDIN, which joins stdout */
-    bool first;          /* it starts its line */
-    bool last;           /* it ends its line */
+    unmux_stream stream;        /* never UNMUX_STDIN, which joins stdout */
+    bool first;                 /* it starts its line */
+    bool last;                  /* it ends its line */
+    const uint8_t *line_prefix; /* the first part's prefix, on every part */
+    size_t line_prefix_size;
 } unmux_line;
 
 /* Returns false to push back; the line is then offered again by the next call. A daemon error comes
@@ -36,8 +39,12 @@ typedef struct unmux_line {
  * the arguments of the call that it serves. */
 typedef bool unmux_line_sink(void *context, const unmux_line *line);
 
-/* Holds one stream's unfinished line. A line comes whole if `capacity` covers its text and twice
- * its prefix. A longer one may come in parts, and a prefix longer than `capacity` stays as text. */
+/* Holds one stream's unfinished line. A line comes whole if `capacity` covers its text, its prefix
+ * and the next fragment's. A longer one may come in parts, which never end inside a UTF-8 character
+ * if `capacity` covers those two prefixes and four bytes more.
+ *
+ * Without room for both prefixes a line forgets its own, and goes on as one that has none. A prefix
+ * longer than `capacity` stays as text. */
 typedef struct unmux_line_buffer {
     uint8_t *data;
     size_t capacity;
@@ -52,15 +59,29 @@ typedef struct unmux_lines {
     unmux_line_buffer out, err;
     bool timestamps;
     bool details;
+    /* A new timestamp starts a new line. That is right for dockerd, which repeats a line's own
+     * timestamp on its fragments, and wrong for podman, which stamps each anew. */
+    bool split_stamps;
 } unmux_lines;
 
 /* unmux_drain() for lines, with the same statuses, in time linear in the input. Each line or part
  * costs at least one frame of the budget, even where many share a frame.
  *
- * The prefix is looked for at the start of each frame; in raw mode, at the start of each line and
- * after every 16,384 bytes of one. A line keeps its first fragment's prefix and drops the rest. */
+ * A prefix is looked for at the start of each frame. Raw input has none, so there it is looked for
+ * at the start of each line, and 16,384 bytes after the last one. If it is not there, the daemon
+ * may have lengthened the text: an exact repeat of the line's prefix, unless that is a lone space,
+ * then counts from up to 49,152 bytes after.
+ *
+ * A line keeps its first prefix and drops the later ones. But one with other details, or with
+ * another timestamp under `split_stamps`, starts a new line, and the old one ends with no newline.
+ * A line with no prefix ends only at a newline. */
 unmux_status unmux_drain_lines(unmux_decoder *decoder, unmux_input *input, unmux_budget *budget,
                                unmux_lines *lines, unmux_line_sink *sink, void *context);
+
+/* Delivers the text that stdout's and then stderr's unfinished line has so far, as a part: for a
+ * prompt or a progress line, after a silence. The rest comes later as the same line. It keeps back
+ * a cut character, and bytes that may yet be a prefix. Returns false if the sink pushed back. */
+bool unmux_flush_lines(unmux_lines *lines, unmux_line_sink *sink, void *context);
 
 /* Delivers stdout's and then stderr's unterminated line. Call it when the input ends or fails.
  * Returns false if the sink pushed back: call again once it has room. */
