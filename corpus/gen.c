@@ -21,6 +21,7 @@ const struct gen_info gen_workloads[GEN_WORKLOADS] = {
     [GEN_LONG_LINES] = {"long-lines", "lines of up to 64 KiB, cut and timestamped as by dockerd"},
     [GEN_TTY] = {"tty", "terminal output, with no headers"},
     [GEN_DAMAGED] = {"damaged", "logs that end in one of five faults, chosen by the seed"},
+    [GEN_STAMPED] = {"stamped", "logs with a timestamp on each line, as shippers ask for them"},
 };
 
 gen_workload gen_find(const char *name)
@@ -30,6 +31,11 @@ gen_workload gen_find(const char *name)
     while (workload < GEN_WORKLOADS && strcmp(name, gen_workloads[workload].name) != 0)
         workload++;
     return workload;
+}
+
+static bool has_stamps(const gen *g)
+{
+    return g->workload == GEN_LONG_LINES || g->workload == GEN_STAMPED;
 }
 
 static uint32_t at_most(uint64_t value, uint32_t limit)
@@ -75,6 +81,9 @@ static uint32_t frame_length(gen *g)
         return UINT32_MAX;
     case GEN_LONG_LINES:
         return fragment_length(g);
+    case GEN_STAMPED:
+        g->lines++;
+        return STAMP + log_length(g);
     default:
         return log_length(g);
     }
@@ -95,7 +104,7 @@ static size_t start_frame(gen *g, uint64_t room)
         g->stream = random_below(&g->random, 10) == 0 ? 2 : 1;
 
     uint32_t length = frame_length(g);
-    uint64_t smallest = HEADER + (g->workload == GEN_LONG_LINES ? STAMP + 1 : 1);
+    uint64_t smallest = HEADER + (has_stamps(g) ? STAMP + 1 : 1);
     /* The last frame takes what is left, so that the stream has the size asked for. */
     if (length > 0 && room - HEADER < length + smallest) {
         length = at_most(room - HEADER, UINT32_MAX);
@@ -140,7 +149,7 @@ static size_t write_payload(gen *g)
     size_t size = write_text(g, at_most(g->frame_left, GEN_CHUNK_MAX));
 
     g->frame_left -= (uint32_t)size;
-    if (g->workload == GEN_LONG_LINES && size > STAMP) {
+    if (has_stamps(g) && size > STAMP) {
         char stamp[STAMP + 1];
         snprintf(stamp, sizeof stamp, "2026-01-01T00:00:00.%09uZ ",
                  (unsigned)(g->lines % 1000000000));

@@ -16,6 +16,7 @@ typedef enum gen_workload {
     GEN_LONG_LINES,
     GEN_TTY,
     GEN_DAMAGED,
+    GEN_STAMPED,
     GEN_WORKLOADS
 } gen_workload;
 
@@ -43,7 +44,7 @@ typedef struct gen {
     uint64_t left;       /* wire bytes still to come */
     uint32_t frame_left; /* of the current payload */
     uint32_t line_left;  /* of the current long line, after this frame */
-    uint64_t lines;      /* long lines begun, which sets their time */
+    uint64_t lines;      /* stamped lines begun, which sets their time */
     int stream;
     uint8_t chunk[GEN_CHUNK_MAX];
     uint8_t text[2 * GEN_CHUNK_MAX];

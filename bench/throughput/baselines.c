@@ -56,3 +56,30 @@ size_t split_plainly(reader *r, unmux_input read)
     r->stream = stream;
     return (size_t)(out - r->out.data) + (size_t)(err - r->err.data);
 }
+
+/* The least that any line reader does. It joins nothing, and leaves prefixes in the text. */
+size_t find_lines(reader *r, unmux_input read)
+{
+    size_t end = r->carried, at = end - r->owed, payload = 0;
+    unmux_line line = {.stream = (unmux_stream)r->stream};
+
+    for (;;) {
+        for (const size_t stop = end < read.size ? end : read.size; at < stop;) {
+            const uint8_t *newline = memchr(read.data + at, '\n', stop - at);
+
+            line.text = read.data + at;
+            line.text_size = newline ? (size_t)(newline - line.text) + 1 : stop - at;
+            count_line(&payload, &line);
+            at += line.text_size;
+        }
+        if (end >= read.size)
+            break;
+        line.stream = read.data[end];
+        at = end + UNMUX_HEADER_SIZE;
+        end = at + length_in(read.data + end);
+    }
+    r->owed = end - at;
+    r->carried = end - read.size;
+    r->stream = line.stream;
+    return payload;
+}

@@ -53,9 +53,9 @@ size_t split_portably(reader *r, unmux_input read)
     return split_on(r, read, UNMUX_PORTABLE);
 }
 
-static bool count_line(void *payload, const unmux_line *line)
+bool count_line(void *payload, const unmux_line *line)
 {
-    *(size_t *)payload += line->text_size;
+    *(size_t *)payload += line->prefix_size + line->text_size;
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "bench/allocate.h"
+#include "cli/stdout.h"
 #include "corpus/gen.h"
 #include "methods.h"
 #include "shim.h"
@@ -70,6 +71,7 @@ static shim_work iterate(void *context)
     size_t payload = 0;
     double seconds = 0;
 
+    r.lines.timestamps = b->workload == GEN_STAMPED;
     for (size_t at = 0; at < FRESH_SIZE; at += b->read_size) {
         const uint8_t *data = wire + at;
 
@@ -98,6 +100,7 @@ static void add_methods(gen_workload workload, size_t read_size, bool cold)
                    {"drain-budgeted", drain_in_turns},
                    {"split", split},
                    {"split-portable", split_portably},
+                   {"lines-floor", find_lines},
                    {"lines", join_lines}};
 
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
@@ -118,15 +121,18 @@ static unmux_output new_output(void)
 
 int main(int argc, char **argv)
 {
+    static const gen_workload workloads[] = {GEN_TINY, GEN_LOGS, GEN_BULK, GEN_STAMPED};
+
+    atexit(check_stdout);
     read_buffer = allocate(LARGEST_READ + UNMUX_HEADER_SIZE, 1);
     blank = (reader){.out = new_output(), .err = new_output(), .path = unmux_fastest_path()};
     blank.lines.out = (unmux_line_buffer){.data = blank.out.data, .capacity = LARGEST_READ};
     blank.lines.err = (unmux_line_buffer){.data = blank.err.data, .capacity = LARGEST_READ};
 
-    for (gen_workload workload = GEN_TINY; workload <= GEN_BULK; workload++) {
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
         for (size_t size = 4096; size <= LARGEST_READ; size *= 4)
-            add_methods(workload, size, false);
-        add_methods(workload, LARGEST_READ, true);
+            add_methods(workloads[i], size, false);
+        add_methods(workloads[i], LARGEST_READ, true);
     }
     return shim_run(argc, argv);
 }

@@ -16,11 +16,14 @@ typedef struct reader {
     size_t stream;
 } reader;
 
+/* The sink of both line readers. It adds to a size_t. */
+unmux_line_sink count_line;
+
 /* Returns the payload bytes that it found, for checking. */
 typedef size_t method(reader *r, unmux_input read);
 
 /* The baselines trust their input, and may read a cut header's rest from beyond the read. */
-method copy_all, walk_headers, split_plainly;
+method copy_all, walk_headers, split_plainly, find_lines;
 method pull, drain_greedily, drain_in_turns, split, split_portably, join_lines;
 
 #endif
