@@ -6,53 +6,75 @@ FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 FUZZ_JOBS ?= 1
 FUZZ_SANITIZER ?= address
-export FUZZ_SECONDS FUZZ_JOBS FUZZ_SANITIZER
+FUZZ_SOURCES := $(KERNEL)
+export FUZZ_SECONDS FUZZ_JOBS FUZZ_SANITIZER FUZZ_DECODER FUZZ_SOURCES
 
-FUZZ_CC := $(if $(filter default,$(origin CC)),clang,$(CC))
+# libFuzzer is part of clang, so CC counts only if it names one.
+FUZZ_CC := $(if $(findstring clang,$(CC)),$(CC),clang)
 FUZZ_CHECKS_address := -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CHECKS_memory := -fsanitize=memory -fsanitize-memory-track-origins
 FUZZ_CHECKS := -g $(FUZZ_CHECKS_$(FUZZ_SANITIZER))
 
-ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
+ifdef FUZZ_DECODER
+override FUZZ_TARGET := adapter
+FUZZ_SOURCES := $(filter %.c %.cc %.cpp,$(FUZZ_DECODER))
+else ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 $(foreach t,$(filter-out $(FUZZ_TARGETS),$(FUZZ_TARGET)),\
 	$(error no fuzz target is named $t; there are $(FUZZ_TARGETS)))
+endif
+ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 $(if $(FUZZ_CHECKS_$(FUZZ_SANITIZER)),,$(error FUZZ_SANITIZER is address or memory))
 endif
 
+# The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
+# they get in `make test`. MSan must see every store.
+MODELS := $(wildcard tests/reference*.c) fuzz/harness/input.c fuzz/harness/oracle.c \
+	fuzz/engines/mutator.c
+UNCHECKED := -fno-sanitize=address,undefined
+
 # Builds every target in folder $1: compiler $2 with flags $3, $4 for the kernel alone (it guides the
-# engine), more sources $5, and linker $6.
+# engine), $5 for the models alone, more sources $6, and linker $7. A user's decoder is compiled as
+# it is linked, and every time, as only the user knows what it depends on.
 define fuzz_build
-$1/obj/kernel/%.o: GUIDE := $4
-$1/obj/%.o: %.c $$(COMMON)
+$1/obj/kernel/%.o: OWN_FLAGS := $4
+$(MODELS:%.c=$1/obj/%.o): OWN_FLAGS := $5
+$1/obj/%.o: %.c $$(COMMON) fuzz/rules.mk
 	@mkdir -p $$(@D)
-	@$2 $$(PROGRAM_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $3 $$(GUIDE) -c -o $$@ $$<
-$(FUZZ_TARGETS:%=$1/%): $1/%: $1/obj/fuzz/targets/%.o \
-		$(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SUPPORT) $5)
+	@$2 $$(PROGRAM_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $3 $$(OWN_FLAGS) -c -o $$@ $$<
+$(FUZZ_TARGETS:%=$1/%): $1/%: $1/obj/fuzz/targets/%.o
+$1/adapter: $1/obj/fuzz/adapter/target.o FORCE
+$1/adapter: DECODER_FLAGS = -Ifuzz/adapter $$(CPPFLAGS) $$(FUZZ_DECODER)
+$(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SUPPORT) $6)
 	@echo "Linking $$@"
-	@$(firstword $6) -o $$@ $$^ $(wordlist 2,$(words $6),$6) $$(LDFLAGS)
+	@$(firstword $7) -o $$@ $$(filter %.o,$$^) $$(DECODER_FLAGS) $(wordlist 2,$(words $7),$7) $$(LDFLAGS)
 endef
 
 MUTATOR := fuzz/engines/mutator.c fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
+COVERAGE := build/fuzz/coverage
 PROFILE := -fprofile-instr-generate -fcoverage-mapping
+# Tracing comparisons would take half of a campaign's time. The mutator and the dictionary know the
+# few values that the kernel looks for.
+EDGES := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
+AFL_KERNEL_ONLY := AFL_LLVM_ALLOWLIST=fuzz/engines/afl.allowlist
 export AFL_QUIET := 1
 
 ifdef LIB_FUZZING_ENGINE
 # As OSS-Fuzz builds: the caller's flags choose the sanitizer and the instrumentation.
 LIBFUZZER := build/fuzz/custom
-$(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,$(MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
+$(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
-$(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),-fsanitize=fuzzer-no-link,$(MUTATOR),\
-	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+$(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),$$(UNCHECKED),\
+	$(MUTATOR) fuzz/engines/sanitizer.c,$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 endif
-$(eval $(call fuzz_build,$(AFL),afl-clang-fast,$$(FUZZ_CHECKS),,,\
-	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
-$(eval $(call fuzz_build,build/fuzz/coverage,$$(FUZZ_CC),$$(PROFILE),,,\
+$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),\
+	fuzz/engines/sanitizer.c,afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+$(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 # Unoptimised, and with llvm-cov's counters, so that branches in the source are edges.
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
-	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
+	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
 build/fuzz/afl-mutator.so: fuzz/engines/mutator.c fuzz/engines/mutator_afl.c tests/reference.c $(COMMON)
 	@mkdir -p $(@D)
@@ -63,18 +85,21 @@ fuzz-targets: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	$(if $(OUT),for t in $(FUZZ_TARGET); do \
 		cp $(LIBFUZZER)/$$t '$(OUT)' && cp fuzz/engines/unmux.dict '$(OUT)'/$$t.dict || exit; done)
 
-fuzz: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
+# Whichever engine runs, the libFuzzer build confirms and minimises the findings, and the coverage
+# build measures what was reached.
+fuzz fuzz-afl: $(FUZZ_TARGET:%=$(LIBFUZZER)/%) $(FUZZ_TARGET:%=$(COVERAGE)/%)
+
+fuzz:
 	@sh fuzz/campaign/campaign.sh libfuzzer $(LIBFUZZER) $(LIBFUZZER) $(FUZZ_TARGET)
 
-# Findings are confirmed and minimised with the libFuzzer build, whichever engine made them.
-fuzz-afl: $(FUZZ_TARGET:%=$(AFL)/%) $(FUZZ_TARGET:%=$(LIBFUZZER)/%) build/fuzz/afl-mutator.so
+fuzz-afl: $(FUZZ_TARGET:%=$(AFL)/%) build/fuzz/afl-mutator.so
 	@sh fuzz/campaign/campaign.sh afl $(AFL) $(LIBFUZZER) $(FUZZ_TARGET)
 
 fuzz-replay: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	$(if $(FUZZ_INPUT),,$(error name a file: make fuzz-replay FUZZ_TARGET=decode FUZZ_INPUT=FILE))
-	@for target in $^; do FUZZ_EXPLAIN=1 $$target -timeout=5 '$(FUZZ_INPUT)' || exit; done
+	@for target in $^; do sh fuzz/campaign/replay.sh $$target '$(FUZZ_INPUT)' >&2 || exit; done
 
-fuzz-coverage: $(FUZZ_TARGETS:%=build/fuzz/coverage/%)
+fuzz-coverage: $(FUZZ_TARGETS:%=$(COVERAGE)/%)
 	@sh fuzz/campaign/coverage.sh $(FUZZ_TARGETS)
 
 fuzz-seeds: $(FUZZ_TARGETS:%=build/fuzz/branches/%) build/unmux-gen

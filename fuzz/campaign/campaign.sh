@@ -6,6 +6,7 @@ engine=$1 build=$2 replayer=$3
 shift 3
 work=build/campaign
 results=build/results/fuzz-$engine.csv
+history=$work/history.csv
 
 for setting in "FUZZ_SECONDS=$FUZZ_SECONDS" "FUZZ_JOBS=$FUZZ_JOBS"; do
     case ${setting#*=} in
@@ -13,98 +14,108 @@ for setting in "FUZZ_SECONDS=$FUZZ_SECONDS" "FUZZ_JOBS=$FUZZ_JOBS"; do
     esac
 done
 
-# An engine defines start, progress and collect.
+# An engine defines start, edges and collect.
 # shellcheck source=fuzz/engines/libfuzzer.sh
 . "fuzz/engines/$engine.sh"
+. fuzz/campaign/findings.sh
+. fuzz/campaign/profile.sh
 
-# Runs TARGET once on each of some files or folders.
-replay() {
-    program=$replayer/$1 prefix=$work/$1/new/
-    shift
-    "$program" -runs=0 -timeout=5 -artifact_prefix="$prefix" "$@" 2>&1
+# A user's decoder starts from the seeds of ours.
+seeds() {
+    if [ "$1" = adapter ]; then echo corpus/seeds/decode; else echo "corpus/seeds/$1"; fi
 }
 
 prepare() {
-    mkdir -p "$work/$1/corpus" "$work/$1/findings" "$work/$1/new" "corpus/seeds/$1"
+    mkdir -p "$work/$1/corpus" "$work/$1/findings" "$work/$1/new" "$(seeds "$1")"
     head -c 64 /dev/zero >"$work/$1/corpus/zeros" # an engine needs one input that reaches the kernel
     # AFL++'s driver runs this before every other input, so if it fails AFL++ cannot start.
     [ "$engine" != afl ] || printf '##SI' >"$work/$1/corpus/warm-up"
     collect "$1" # what a killed campaign left
-    rm -f "$work/$1/$engine".*.log
+    rm -f "$work/$1/$engine".*
     # A known input that still fails is a finding, and AFL++ would skip it.
-    replay "$1" "$work/$1/corpus" "$work/$1/findings" corpus/seeds/"$1" >"$work/$1/replay.log"
+    set -- "$1" "$(seeds "$1")" "$work/$1/findings" "$work/$1/corpus"
+    [ ! -d "corpus/findings/$1" ] || set -- "$@" "corpus/findings/$1"
+    replay "$@" >"$work/$1/replay.log"
 }
 
-# Minimises a new finding, keeps it, and says how to replay it.
-triage() {
-    small=$work/$1/minimised
-    cp "$2" "$small"
-    case ${FUZZ_MINIMISE:-yes}:$2 in
-    no:* | */timeout-*) ;; # each step towards a smaller hang would cost a time-out
-    *) "$replayer/$1" -minimize_crash=1 -runs=5000 -timeout=5 \
-        -exact_artifact_path="$small" "$2" >"$work/$1/minimise.log" 2>&1 || true ;;
-    esac
-    kept=$work/$1/findings/$(sha1sum <"$small" | cut -c1-40)
-    mv "$small" "$kept"
-    rm "$2"
-    printf '\nFINDING in %s (%s bytes)\n' "$1" "$(wc -c <"$kept")"
-    replay "$1" "$kept" | grep -m1 -E 'CHECK failed|runtime error|SUMMARY' || true
-    [ "$FUZZ_SANITIZER" = address ] && sanitizer= || sanitizer=" FUZZ_SANITIZER=$FUZZ_SANITIZER"
-    echo "Replay it with: make fuzz-replay FUZZ_TARGET=$1 FUZZ_INPUT=$kept$sanitizer"
-}
-
-# Prints a target's "executions edges seconds" over all its workers.
+# Prints a target's "executions edges seconds" so far, over all its workers.
 total() {
-    progress "$1" | awk '{ n += $1; if ($2 > e) e = $2; if ($3 > s) s = $3 }
-        END { printf "%.0f %d %s\n", n, e, s + 0 }'
+    {
+        cat "$work/$1/$engine".*.runs | od -An -v -tu8 -w8 | sed 's/^/runs /'
+        date -r "$work/$1/$engine.started" '+started %s.%N'
+        date -r "$work/$1/$engine.running" '+running %s.%N'
+        edges "$1" | sed 's/^/edges /'
+    } 2>/dev/null | awk '$1 == "runs" { runs += $2 } $2 > most[$1] { most[$1] = $2 }
+        END { printf "%.0f %d %.1f\n", runs, most["edges"], most["running"] - most["started"] }' || true
 }
 
+# Drops the jobs that have ended, and marks the time on the others. A job is PID:TARGET.
 running() {
-    for pid in $pids; do
-        ! kill -0 "$pid" 2>/dev/null || return 0
+    alive=''
+    for job in $jobs; do
+        kill -0 "${job%:*}" 2>/dev/null || continue
+        alive="$alive $job"
+        echo >"$work/${job#*:}/$engine.running"
     done
-    return 1
+    jobs=$alive
+    [ -n "$jobs" ]
 }
 
-# Waits for the jobs that have been started, and shows how they are doing.
+# Waits for the jobs that have been started, and shows how they are doing: soon, then less often.
 finish_batch() {
-    ticks=0
+    ticks=0 due=10
     while running; do
-        sleep 0.2 || true
-        [ $((ticks += 1)) -ge 25 ] || continue
-        ticks=0
+        sleep 0.1 || true
+        [ $((ticks += 1)) -ge $due ] || continue
+        due=$((due + (due < 100 ? due : 100)))
         for name in $batch; do
             total "$name" | awk -v name="$name" -v limit="$FUZZ_SECONDS" \
-                '{ printf "%-10s %4d/%d s %12s executions %6d edges\n", name, $3, limit, $1, $2 }'
+                '{ printf "%-10s %4d/%d s %12s executions %6d edges\n", name, $3 + 0.5, limit, $1, $2 }'
         done
     done
-    pids='' batch='' started=0
+    batch='' started=0
+}
+
+# Prints "lines,branches": the percentages that the targets' seeds and corpora reach together.
+reach() {
+    rm -rf "$work/profiles"
+    for name; do
+        profile "$work/profiles" "$name" "$work/$name/corpus" "$(seeds "$name")" || return
+    done
+    coverage_by_file "$work/profiles" | awk -F, 'NR > 1 { for (i = 2; i <= 5; i++) n[i] += $i }
+        function share(all, missed) { return all ? int(1000 * (all - missed) / all) / 10 : 100 }
+        END { print share(n[2], n[3]) "," share(n[4], n[5]) }'
 }
 
 # shellcheck disable=SC2317 # the trap calls it
 stop() {
     stopped=yes
-    for pid in $pids; do kill -INT "$pid" 2>/dev/null || true; done
+    for job in $jobs; do kill -INT "${job%:*}" 2>/dev/null || true; done
 }
 
-pids='' batch='' started=0 stopped='' reached='' status=0
+jobs='' batch='' started=0 stopped='' reached='' status=0
 workers=$((FUZZ_JOBS > $# ? FUZZ_JOBS / $# : 1))
+date=$(date -u +%Y-%m-%dT%H:%M:%SZ)
 trap stop INT TERM
 echo "Fuzzing $* with $engine, $FUZZ_SECONDS s each. Ctrl-C stops, and keeps the work."
 for target; do
     [ -z "$stopped" ] || break
     reached="$reached $target"
     prepare "$target" || continue
+    echo | tee "$work/$target/$engine.started" >"$work/$target/$engine.running"
     for worker in $(seq "$workers"); do
-        start "$target" "$worker" >"$work/$target/$engine.$worker.log" 2>&1 &
-        pids="$pids $!"
+        (
+            export FUZZ_COUNTER="$work/$target/$engine.$worker.runs"
+            start "$target" "$worker"
+        ) >"$work/$target/$engine.$worker.log" 2>&1 &
+        jobs="$jobs $!:$target"
     done
     batch="$batch $target"
     [ $((started += workers)) -lt "$FUZZ_JOBS" ] || finish_batch
 done
 finish_batch
 
-echo engine,target,sanitizer,seconds,executions,edges,corpus,findings >"$results"
+rows=''
 for target in $reached; do
     read -r executions edges seconds <<END
 $(total "$target")
@@ -122,8 +133,22 @@ END
         status=2
     fi
     corpus=$(find "$work/$target/corpus" -type f | wc -l)
-    echo "$engine,$target,$FUZZ_SANITIZER,$seconds,$executions,$edges,$corpus,$findings" >>"$results"
+    rows="$rows $engine,$target,$FUZZ_SANITIZER,$seconds,$executions,$edges,$corpus,$findings"
 done
+
+# A failing input would end the measurement too, and a decoder with no source has nothing to measure.
+shares=,
+# shellcheck disable=SC2086 # a list of names
+[ $status != 0 ] || [ -z "$FUZZ_SOURCES" ] || shares=$(reach $reached) || shares=,
+echo engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent,branches_percent \
+    >"$results"
+[ -e "$history" ] || cp "$results" "$history"
+for row in $rows; do echo "$row,$date,$shares"; done | tee -a "$history" >>"$results"
+
 awk -F, '{ printf "%s%-10s %8s %12s %10s %6s %7s %9s\n", (NR == 1 ? "\n" : ""), $2, $4, $5,
     (NR == 1 ? "per second" : $4 > 0 ? int($5 / $4) : "-"), $6, $7, $8 }' "$results"
+[ -n "${FUZZ_DECODER:-}" ] && code='your decoder' || code=kernel/
+[ "$shares" = , ] || echo "Reached ${shares%,*}% of the lines and ${shares#*,}% of the branches of $code"
+awk -F, 'NR > 1 { n += $5 } END { printf "All campaigns so far: %.0f executions, in %s\n", n, FILENAME }' \
+    "$history"
 exit "$status"

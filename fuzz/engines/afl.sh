@@ -11,24 +11,15 @@ export AFL_CUSTOM_MUTATOR_LIBRARY="$PWD/build/fuzz/afl-mutator.so"
 start() {
     inputs=$work/$1/afl/inputs.$2
     mkdir -p "$inputs"
-    cp -R "$work/$1/corpus/." "corpus/seeds/$1/." "$inputs"
-    date +%s.%N >"$work/$1/$engine.started"
+    cp -R "$work/$1/corpus/." "$(seeds "$1")/." "$inputs"
     exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -G 2048 -t 2000 \
         -x fuzz/engines/unmux.dict -- "$build/$1"
 }
 
-# Prints "executions edges seconds" for each worker.
-progress() {
-    for plot in "$work/$1"/afl/out/*/plot_data; do
-        [ -e "$plot" ] || continue
-        stats=${plot%/*}/fuzzer_stats
-        [ -e "$stats" ] || continue
-        awk -F '[:,] *' -v now="$(date -r "$plot" +%s.%N)" -v started="$(cat "$work/$1/$engine.started")" '
-            /^execs_done/ { n = $2 }
-            /^edges_found/ { edges = $2 }
-            /^[0-9]/ && $12 > n { n = $12; edges = $13 }
-            END { printf "%.0f %d %.1f\n", n, edges, now - started }' "$stats" "$plot"
-    done
+# Prints each count of edges that a worker of target $1 has reported.
+edges() {
+    sed -n 's/^edges_found *: //p' "$work/$1"/afl/out/*/fuzzer_stats
+    awk -F ', ' '/^[0-9]/ { print $13 }' "$work/$1"/afl/out/*/plot_data
 }
 
 # Copies files into a folder under their hashes, as libFuzzer names them, so that none is kept twice.

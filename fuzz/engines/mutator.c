@@ -1,6 +1,5 @@
 #include "mutator.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "corpus/random.h"
@@ -8,7 +7,8 @@
 #include "tests/reference.h"
 
 enum {
-    HEADER = 8
+    HEADER = 8,
+    REACH = 1 << 17 /* frames beyond this are left as they are */
 };
 
 typedef struct text {
@@ -76,7 +76,7 @@ static void change_frame(text *t, const ref_frame *f)
     const size_t payload = (size_t)(f->payload - t->data), at = payload - HEADER;
     const size_t cut = below(t, f->size + 1), extra = some_length(t), stream = (size_t)f->stream;
 
-    switch (below(t, 8)) {
+    switch (below(t, 9)) {
     case 0:
         resize(t, at, HEADER + f->size, 0);
         break;
@@ -102,6 +102,11 @@ static void change_frame(text *t, const ref_frame *f)
     case 5: /* damage it, but seldom: that hides every later frame */
         if (below(t, 4) == 0)
             t->data[at + below(t, HEADER)] = (uint8_t)below(t, 6);
+        else if (below(t, 8) == 0) /* a length that overflows when anything is added */
+            set_header(t, at, stream, (UINT32_MAX >> below(t, 2)) - below(t, 16));
+        break;
+    case 6: /* make the limit, a capacity or a read just fit it, or just not */
+        t->data[below(t, 2) ? 1 : below(t, FUZZ_HEAD)] = (uint8_t)(f->size + below(t, 3) - 1);
         break;
     default:
         insert_frame(t, below(t, 2) ? at : payload + f->size);
@@ -122,6 +127,7 @@ static void change_head(const text *t)
 
 size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *random)
 {
+    static ref_frame room[REF_ROOM(REACH) / sizeof(ref_frame)];
     text t = {data, size, max_size, random};
 
     if (size < FUZZ_HEAD) {
@@ -130,13 +136,14 @@ size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
         return t.size;
     }
     for (size_t changes = 1 + below(&t, 4); changes > 0; changes--) {
-        const ref_stream ref = ref_decode(data + FUZZ_HEAD, t.size - FUZZ_HEAD, UNMUX_FRAMED, 0);
+        const size_t body = t.size - FUZZ_HEAD;
+        const ref_stream ref =
+            ref_decode_into(room, data + FUZZ_HEAD, body < REACH ? body : REACH, UNMUX_FRAMED, 0);
 
         if (ref.count > 0)
             change_frame(&t, &ref.frames[below(&t, ref.count)]);
         else
             insert_frame(&t, FUZZ_HEAD);
-        free(ref.frames);
     }
     while (below(&t, 3))
         change_head(&t);

@@ -9,10 +9,11 @@
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): gcc lacks it */
 #endif
 
-/* ASan can forbid the end of an aligned word but not its start, so there a buffer starts a word. */
+/* ASan can forbid the end of an aligned word but not its start, so there a buffer starts a word.
+ * It also keeps clear of the guard page, near which libc's masked loads are very slow. */
 #if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
-#define FOOTPRINT(size) (((size) | 15) + 17)
+#define FOOTPRINT(size) (((size) | 15) + 1 + MARGIN)
 #define ALLOW __asan_unpoison_memory_region
 #define FORBID __asan_poison_memory_region
 #else

@@ -2,6 +2,8 @@
 
 #include "buffers.h"
 #include "check.h"
+#include "counter.h"
+#include "explain.h"
 
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {
@@ -9,6 +11,7 @@ fuzz_input fuzz_parse(const uint8_t *data, size_t size)
     fuzz_input input = {.body = data + head, .size = size - head};
 
     _Static_assert(sizeof input.head == FUZZ_HEAD, "the head is a stored format");
+    fuzz_count_run();
     fuzz_free_all();
     memcpy(&input.head, data, head);
     return input;
@@ -26,14 +29,22 @@ size_t fuzz_size(uint8_t byte)
     return byte < 192 ? byte : (size_t)(byte - 191) * 256;
 }
 
+static unmux_mode mode(const fuzz_input *input)
+{
+    return (unmux_mode)(input->head.mode % 3);
+}
+
 unmux_decoder fuzz_decoder(const fuzz_input *input)
 {
     const uint8_t offset = input->head.offset;
+    const unmux_decoder decoder = {
+        .mode = mode(input),
+        .max_frame = input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
+        .offset = offset ? (1ULL << 32) - offset : 0};
 
-    return (unmux_decoder){.mode = (unmux_mode)(input->head.mode % 3),
-                           .max_frame =
-                               input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
-                           .offset = offset ? (1ULL << 32) - offset : 0};
+    if (fuzz_explaining)
+        explain_decoder(&decoder);
+    return decoder;
 }
 
 fuzz_reader fuzz_open(fuzz_input *input)
@@ -47,6 +58,8 @@ bool fuzz_read(fuzz_reader *r, unmux_input *in)
     const size_t size = wanted < left ? wanted : left;
     uint8_t *data = r->buffer + r->input->size - size;
 
+    if (fuzz_explaining && size > 0)
+        explain_read(r->input->body, r->at, r->at + size, mode(r->input));
     memcpy(data, r->input->body + r->at, size);
     r->at += size;
     *in = (unmux_input){data, size};

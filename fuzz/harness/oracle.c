@@ -2,16 +2,21 @@
 
 #include "buffers.h"
 #include "check.h"
+#include "explain.h"
 
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
 {
-    return ref_decode_into(fuzz_alloc(REF_ROOM(input->size)), input->body, input->size,
-                           decoder->mode, decoder->max_frame);
+    const ref_stream ref = ref_decode_into(fuzz_alloc(REF_ROOM(input->size)), input->body,
+                                           input->size, decoder->mode, decoder->max_frame);
+
+    if (fuzz_explaining)
+        explain_stream(input->body, input->size, &ref);
+    return ref;
 }
 
 void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
 {
-    CHECK_LE(o->frame + 1, o->ref->count);
+    CHECK(o->frame < o->ref->count);
     const ref_frame *f = &o->ref->frames[o->frame];
 
     CHECK_EQ(piece->stream, f->stream);
@@ -29,6 +34,7 @@ void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
 
 void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_t first_offset)
 {
+    NOTE("Verdict: %s", unmux_strerror(unmux_finish(decoder)));
     CHECK_EQ(unmux_finish(decoder), ref->verdict);
     CHECK_EQ(decoder->offset, first_offset + ref->offset);
 }

@@ -5,25 +5,30 @@
 static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuzz_oracle *oracle)
 {
     const uint8_t *start = in.data, *end = in.data + in.size;
+    const bool puts_back = input->head.settings[0] & 1;
     bool put_back_all = false;
 
     for (unmux_piece piece; unmux_next(d, &in, &piece);) {
         const bool held = oracle->ref->raw && oracle->done + piece.size <= 3;
-        size_t taken = input->head.settings[0] & 1 ? fuzz_choose(input) : SIZE_MAX;
+        size_t taken = puts_back ? fuzz_choose(input) : SIZE_MAX;
 
+        NOTE("  piece: stream %d, size %zu%s%s", (int)piece.stream, piece.size,
+             piece.first ? ", first" : "", piece.last ? ", last" : "");
         CHECK(held || (piece.data >= start && piece.data + piece.size == in.data));
         CHECK(in.data + in.size == end);
         if (!oracle->ref->raw && oracle->frame < oracle->ref->count) {
-            CHECK(d->stream == piece.stream);
-            CHECK(oracle->done + piece.size + d->remaining ==
-                  oracle->ref->frames[oracle->frame].length);
+            CHECK_EQ(d->stream, piece.stream);
+            CHECK_EQ(oracle->done + piece.size + d->remaining,
+                     oracle->ref->frames[oracle->frame].length);
         }
         if (taken > piece.size || (taken == 0 && put_back_all))
             taken = piece.size;
         put_back_all = taken == 0;
         expect_piece(oracle, &piece, taken);
-        if (taken < piece.size)
+        if (puts_back) {
+            NOTE("  put back all but %zu", taken);
             unmux_put_back(d, &in, &piece, taken);
+        }
     }
     CHECK(in.size == 0 || d->error);
 }
@@ -46,8 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         CHECK(d.mode == UNMUX_AUTO || oracle.frame == ref.count ||
               ref.frames[oracle.frame].payload + oracle.done >= input.body + reader.at);
     }
-    CHECK(oracle.frame == ref.count);
     expect_verdict(&ref, &d, first_offset);
+    CHECK_EQ(oracle.frame, ref.count);
     CHECK(strcmp(unmux_strerror(ref.verdict), unmux_strerror(UNMUX_CUT_PAYLOAD + 1)) != 0);
     return 0;
 }

@@ -1,47 +1,107 @@
 /* Frames that are encoded come back as they were. The body is a list of five-byte records, a stream
- * and a length, so frames of up to 4 GiB are tried: payloads are one block, offered again and
- * again, and never read. */
+ * and a length, so frames of up to 4 GiB are tried. They cost nothing, as every payload lies in
+ * address space that cannot be read.
+ * settings[0]: if odd, a header's end arrives with its payload. [1]: if odd, pieces are put back.
+ * [2]: if not 0, the last frame goes to a decoder whose limit is within one of its length. */
+#include <sys/mman.h>
+
 #include "fuzz/harness/harness.h"
 
 enum {
     RECORD = 5,
     MAX_FRAMES = 16,
-    BLOCK = 1 << 24
+    READABLE = 1 << 16 /* whole pages, of any size */
 };
 
-static void send_header(fuzz_input *input, unmux_decoder *d, unmux_stream stream, uint32_t length)
+/* Where size_t allows, a read is longer than 32 bits can count. */
+static const size_t longest_read = (size_t)(SIZE_MAX > UINT32_MAX ? (1ULL << 32) + 16 : 1 << 26);
+static uint8_t *header, *payload;
+
+typedef struct frame {
+    unmux_stream stream;
+    uint32_t length;
+} frame;
+
+static void map_wire(void)
 {
-    uint8_t *header = fuzz_alloc(UNMUX_HEADER_SIZE);
+    uint8_t *map = mmap(NULL, READABLE + longest_read, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    CHECK(map != MAP_FAILED && mprotect(map, READABLE, PROT_READ | PROT_WRITE) == 0);
+    payload = map + READABLE;
+    header = payload - UNMUX_HEADER_SIZE;
+}
+
+/* Takes a piece of a frame that has `left` bytes to go, and returns how many it kept. */
+static uint32_t take(fuzz_input *input, unmux_decoder *d, unmux_input in, frame f, uint32_t left)
+{
+    const uint8_t *end = in.data + in.size;
+    const size_t offered = (size_t)(end - payload), size = offered < left ? offered : left;
+    size_t taken = input->head.settings[1] & 1 && left == f.length ? fuzz_choose(input) + 1U : size;
+    unmux_piece piece;
+
+    NOTE("Read %zu, with %zu of the payload to go", in.size, (size_t)left);
+    CHECK(unmux_next(d, &in, &piece));
+    CHECK(piece.data == payload);
+    CHECK_EQ(piece.size, size);
+    CHECK_EQ(piece.stream, f.stream);
+    CHECK_EQ(piece.first, left == f.length);
+    CHECK_EQ(piece.last, left == size);
+    if (taken < size) {
+        NOTE("Put back all but %zu", taken);
+        unmux_put_back(d, &in, &piece, taken);
+    } else {
+        taken = size;
+    }
+    CHECK(in.data == payload + taken && in.data + in.size == end);
+    CHECK_EQ(d->stream, f.stream);
+    CHECK_EQ(d->remaining, left - taken);
+    return (uint32_t)taken;
+}
+
+static void send(fuzz_input *input, unmux_decoder *d, frame f)
+{
     const size_t cut = fuzz_choose(input) % UNMUX_HEADER_SIZE;
+    const size_t wanted = fuzz_size(fuzz_choose(input));
     unmux_input in = {header, cut};
     unmux_piece piece;
 
-    unmux_encode_header(header, stream, length);
+    NOTE("Frame: stream %d, length %zu. A read cuts its header after %zu of its 8 bytes",
+         (int)f.stream, (size_t)f.length, cut);
+    unmux_encode_header(header, f.stream, f.length);
     CHECK(!unmux_next(d, &in, &piece));
-    CHECK(unmux_finish(d) == (cut > 0 ? UNMUX_CUT_HEADER : UNMUX_OK));
+    CHECK_EQ(unmux_finish(d), cut > 0 ? UNMUX_CUT_HEADER : UNMUX_OK);
     in.size = UNMUX_HEADER_SIZE - cut;
-    CHECK(unmux_next(d, &in, &piece) == (length == 0));
-    CHECK(length > 0 || (piece.size == 0 && piece.stream == stream && piece.first && piece.last));
-    CHECK(d->stream == stream && d->remaining == length);
-    fuzz_free(header, UNMUX_HEADER_SIZE);
+    if (input->head.settings[0] & 1) {
+        in.size += wanted < longest_read ? wanted : longest_read;
+    } else if (f.length > 0) {
+        CHECK(!unmux_next(d, &in, &piece));
+        CHECK_EQ(d->stream, f.stream);
+        CHECK_EQ(d->remaining, f.length);
+        CHECK_EQ(unmux_finish(d), UNMUX_CUT_PAYLOAD);
+        in.size = wanted < longest_read ? wanted : longest_read;
+    }
+
+    /* A long payload has a middle too. */
+    uint32_t left = f.length - take(input, d, in, f, f.length);
+    for (size_t read = left / 2 % longest_read + 1; left > 0; read = longest_read) {
+        CHECK_EQ(unmux_finish(d), UNMUX_CUT_PAYLOAD);
+        left -= take(input, d, (unmux_input){payload, read}, f, left);
+    }
+    CHECK_EQ(unmux_finish(d), UNMUX_OK);
 }
 
-static void send_payload(fuzz_input *input, unmux_decoder *d, unmux_stream stream, uint32_t length)
+static void try_limit(frame f, uint32_t limit)
 {
-    static uint8_t block[BLOCK];
-    size_t read = fuzz_size(fuzz_choose(input));
+    const bool allowed = limit == 0 || f.length <= limit;
+    unmux_decoder d = {.max_frame = limit};
+    unmux_input in = {header, UNMUX_HEADER_SIZE + longest_read};
+    unmux_piece piece;
 
-    for (uint32_t left = length; left > 0; read = BLOCK) {
-        unmux_input in = {block, read < BLOCK ? read : BLOCK};
-        const size_t size = in.size < left ? in.size : left;
-        unmux_piece piece;
-
-        CHECK(unmux_finish(d) == UNMUX_CUT_PAYLOAD);
-        CHECK(unmux_next(d, &in, &piece));
-        CHECK(piece.data == block && piece.size == size && piece.stream == stream);
-        CHECK(piece.first == (left == length) && piece.last == (left == size));
-        left -= (uint32_t)size;
-    }
+    NOTE("The last frame again, with max_frame %zu", (size_t)limit);
+    CHECK_EQ(unmux_next(&d, &in, &piece), allowed);
+    CHECK_EQ(d.error, allowed ? UNMUX_OK : UNMUX_TOO_LONG);
+    CHECK(allowed || d.offset == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -49,17 +109,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_input input = fuzz_parse(data, size);
     unmux_decoder d = {.mode = input.head.mode & 1 ? UNMUX_AUTO : UNMUX_FRAMED};
     uint64_t sent = 0;
+    frame f = {0};
 
+    if (!header)
+        map_wire();
+    NOTE("Decoder: mode %s", d.mode == UNMUX_AUTO ? "auto" : "framed");
     for (size_t at = 0; at + RECORD <= input.size && at / RECORD < MAX_FRAMES; at += RECORD) {
         const uint8_t *r = input.body + at;
-        const unmux_stream stream = (unmux_stream)(r[0] & 3);
-        /* The shift makes lengths of every magnitude equally likely. */
-        const uint32_t length = (r[1] + 256U * (r[2] + 256U * (r[3] + 256U * r[4]))) >> (r[0] >> 3);
 
-        send_header(&input, &d, stream, length);
-        send_payload(&input, &d, stream, length);
-        sent += UNMUX_HEADER_SIZE + (uint64_t)length;
-        CHECK(unmux_finish(&d) == UNMUX_OK && d.offset == sent);
+        /* The shift makes lengths of every magnitude equally likely. */
+        f = (frame){(unmux_stream)(r[0] & 3),
+                    (r[1] + 256U * (r[2] + 256U * (r[3] + 256U * r[4]))) >> (r[0] >> 3)};
+        send(&input, &d, f);
+        sent += UNMUX_HEADER_SIZE + (uint64_t)f.length;
+        CHECK_EQ(d.offset, sent);
     }
+    if (sent > 0 && input.head.settings[2])
+        try_limit(f, f.length - 1 + input.head.settings[2] % 3U);
     return 0;
 }

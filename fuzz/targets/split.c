@@ -1,20 +1,20 @@
-/* Every path of the split equals the plain decoder, and stays inside its buffers.
+/* Every path of the split equals the reference, and stays inside its buffers.
  * settings[0], [1]: the capacities. [2]: their alignments. [3]: if odd, the outputs are merged.
  * [4]: from 248 up, the body is repeated until it is longer than any of the split's strides. */
 #include "fuzz/harness/harness.h"
 #include "unmux_split.h"
 
 enum {
-    CANARY = 0xa5,
-    STRETCHED = 20000
+    STRETCHED = 20000,
+    MARGIN = 32 /* the most that an output is shifted by */
 };
 
-/* What the plain decoder gives: 0 is stdout, 1 stderr and 2 the daemon's messages. */
 typedef struct expected {
-    unmux_output bytes[3];
-    size_t *written_before; /* for each message, the output that precedes it */
-    size_t messages;
-    unmux_decoder decoder;
+    unmux_decoder start;
+    ref_stream ref;
+    unmux_output bytes[2];  /* stdout and stderr */
+    size_t *written_before; /* for each frame, the output that precedes it */
+    bool merged;
 } expected;
 
 typedef struct checked_output {
@@ -24,118 +24,147 @@ typedef struct checked_output {
     size_t emptied;
 } checked_output;
 
-static expected decode_plainly(const fuzz_input *input, bool merged)
+/* Under ASan, a byte before an aligned word's end cannot be forbidden, so it is watched. */
+static const uint8_t canary[MARGIN + 1] = "\xa5the split must not write here!\xa5";
+
+static expected expect(const fuzz_input *input)
 {
-    expected e = {.written_before = malloc((input->size / 8 + 1) * sizeof(size_t)),
-                  .decoder = fuzz_decoder(input)};
-    unmux_input in = {input->body, input->size};
+    expected e = {.start = fuzz_decoder(input), .merged = input->head.settings[3] & 1};
 
-    for (int i = 0; i < 3; i++)
-        e.bytes[i].data = malloc(input->size + 1);
-    for (unmux_piece p; unmux_next(&e.decoder, &in, &p);) {
-        const bool message = p.stream == UNMUX_DAEMON_ERROR;
-        unmux_output *to = &e.bytes[message ? 2 : p.stream == UNMUX_STDERR && !merged];
+    e.ref = fuzz_reference(input, &e.start);
+    e.written_before = fuzz_alloc(e.ref.count * sizeof(size_t));
+    for (int i = 0; i < 2; i++)
+        e.bytes[i].data = fuzz_alloc(input->size);
+    for (size_t i = 0; i < e.ref.count; i++) {
+        const ref_frame *f = &e.ref.frames[i];
+        unmux_output *to = &e.bytes[f->stream == UNMUX_STDERR && !e.merged];
 
-        if (message)
-            e.written_before[e.messages++] = e.bytes[0].size + e.bytes[1].size;
-        memcpy(to->data + to->size, p.data, p.size);
-        to->size += p.size;
+        e.written_before[i] = e.bytes[0].size + e.bytes[1].size;
+        if (f->stream != UNMUX_DAEMON_ERROR && f->size > 0) {
+            memcpy(to->data + to->size, f->payload, f->size);
+            to->size += f->size;
+        }
     }
     return e;
 }
 
-static void expect_bytes(const unmux_output *whole, size_t *at, const uint8_t *data, size_t size)
-{
-    CHECK(size <= whole->size - *at && memcmp(data, whole->data + *at, size) == 0);
-    *at += size;
-}
-
 static checked_output open_output(size_t capacity, size_t margin, const unmux_output *whole)
 {
-    uint8_t *block = fuzz_alloc(margin + capacity);
+    uint8_t *block = memcpy(fuzz_alloc(margin + capacity), canary, margin);
 
-    memset(block, CANARY, margin);
     return (checked_output){{block + margin, 0, capacity}, margin, whole, 0};
 }
 
-static bool empty_if_full(checked_output *c)
+static size_t written(const checked_output *c)
 {
-    CHECK(c->output.size <= c->output.capacity);
-    if (c->output.size < c->output.capacity)
-        return false;
-    expect_bytes(c->expected, &c->emptied, c->output.data, c->output.size);
+    return c->emptied + c->output.size;
+}
+
+static void empty(checked_output *c)
+{
+    CHECK_LE(c->output.size, c->output.capacity);
+    CHECK_LE(written(c), c->expected->size);
+    CHECK_BYTES(c->output.data, c->expected->data + c->emptied, c->output.size);
+    c->emptied += c->output.size;
     c->output.size = 0;
-    return true;
 }
 
 static void close_output(checked_output *c)
 {
-    uint8_t *block = c->output.data - c->margin;
-
-    expect_bytes(c->expected, &c->emptied, c->output.data, c->output.size);
-    CHECK(c->emptied == c->expected->size);
-    for (size_t i = 0; i < c->margin; i++)
-        CHECK(block[i] == CANARY);
-    fuzz_free(block, c->margin + c->output.capacity);
+    empty(c);
+    CHECK_EQ(c->emptied, c->expected->size);
+    CHECK_BYTES(c->output.data - c->margin, canary, c->margin);
 }
 
-static void try_path(fuzz_input input, const expected *e, unmux_path path, bool merged)
+static void skip_to_message(fuzz_oracle *o)
+{
+    while (o->frame < o->ref->count && o->ref->frames[o->frame].stream != UNMUX_DAEMON_ERROR)
+        o->frame++;
+}
+
+/* From the end of a header to the end of its payload, the decoder describes that frame. */
+static void expect_frame(fuzz_oracle *o, const unmux_decoder *d, const uint8_t *reached)
+{
+    for (; !o->ref->raw && o->frame < o->ref->count; o->frame++) {
+        const ref_frame *f = &o->ref->frames[o->frame];
+
+        if (reached > f->payload + f->size)
+            continue;
+        if (reached >= f->payload && !d->error) {
+            CHECK_EQ(d->stream, f->stream);
+            CHECK_EQ(d->remaining, f->length - (size_t)(reached - f->payload));
+        }
+        return;
+    }
+}
+
+static void try_path(fuzz_input input, const expected *e, unmux_path path)
 {
     const uint8_t *set = input.head.settings;
     checked_output out =
-        open_output(set[0] ? fuzz_size(set[0]) : input.size + 1, set[2] % 32, &e->bytes[0]);
+        open_output(set[0] ? fuzz_size(set[0]) : input.size + 1, set[2] % MARGIN, &e->bytes[0]);
     checked_output err =
         open_output(set[1] ? fuzz_size(set[1]) : input.size + 1, set[2] / 8, &e->bytes[1]);
     unmux_splitter s = {
-        .out = &out.output, .err = merged ? &out.output : &err.output, .path = path};
-    unmux_decoder d = fuzz_decoder(&input);
+        .out = &out.output, .err = e->merged ? &out.output : &err.output, .path = path};
+    unmux_decoder d = e->start;
     fuzz_reader reader = fuzz_open(&input);
-    size_t messages = 0, message_bytes = 0;
+    fuzz_oracle messages = {&e->ref, 0, 0}, frames = messages;
 
+    NOTE("Split: %s path, capacities %zu and %zu, shifted by %zu and %zu, %s",
+         path == UNMUX_PORTABLE ? "portable" : "AVX2", out.output.capacity, err.output.capacity,
+         out.margin, err.margin, e->merged ? "merged" : "separate");
     for (unmux_input in; fuzz_read(&reader, &in);) {
         unmux_status status;
 
-        while ((status = unmux_split(&d, &in, &s)) == UNMUX_BLOCKED || status == UNMUX_MESSAGE) {
+        do {
+            status = unmux_split(&d, &in, &s);
+            expect_frame(&frames, &d, input.body + reader.at - in.size);
             if (status == UNMUX_BLOCKED) {
-                CHECK(empty_if_full(&out) || empty_if_full(&err));
-                continue;
+                checked_output *full = out.output.size < out.output.capacity ? &err : &out;
+
+                CHECK_EQ(full->output.size, full->output.capacity);
+                empty(full);
+            } else if (status == UNMUX_MESSAGE) {
+                skip_to_message(&messages);
+                CHECK(messages.frame < e->ref.count);
+                CHECK_EQ(written(&out) + written(&err), e->written_before[messages.frame]);
+                expect_piece(&messages, &s.message, s.message.size);
             }
-            messages += s.message.first;
-            CHECK(messages > 0 && messages <= e->messages);
-            CHECK(e->written_before[messages - 1] ==
-                  out.emptied + out.output.size + err.emptied + err.output.size);
-            expect_bytes(&e->bytes[2], &message_bytes, s.message.data, s.message.size);
-        }
-        CHECK(d.error ? status == UNMUX_FAILED : status == UNMUX_NEED_INPUT && in.size == 0);
+        } while (status == UNMUX_BLOCKED || status == UNMUX_MESSAGE);
+        CHECK_EQ(status, d.error ? UNMUX_FAILED : UNMUX_NEED_INPUT);
+        CHECK(d.error || in.size == 0);
     }
-    CHECK(messages == e->messages && message_bytes == e->bytes[2].size);
-    CHECK(unmux_finish(&d) == unmux_finish(&e->decoder) && d.offset == e->decoder.offset);
+    skip_to_message(&messages);
+    CHECK_EQ(messages.frame, e->ref.count);
+    expect_verdict(&e->ref, &d, e->start.offset);
     close_output(&out);
     close_output(&err);
 }
 
+static void stretch(fuzz_input *input)
+{
+    uint8_t *body = memcpy(fuzz_alloc(STRETCHED), input->body, input->size);
+
+    NOTE("The body's %zu bytes are repeated, to make %d", input->size, STRETCHED);
+    for (size_t done = input->size; done < STRETCHED; done *= 2)
+        memcpy(body + done, body, done < STRETCHED - done ? done : STRETCHED - done);
+    input->body = body;
+    input->size = STRETCHED;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static uint8_t stretched[STRETCHED];
     static int paths;
     fuzz_input input = fuzz_parse(data, size);
-    const bool merged = input.head.settings[3] & 1;
 
     if (paths == 0)
         paths = 1 + (int)unmux_fastest_path();
-    if (input.head.settings[4] >= 248 && input.size > 0 && input.size < STRETCHED) {
-        for (size_t at = 0; at < STRETCHED; at += input.size)
-            memcpy(stretched + at, input.body,
-                   input.size < STRETCHED - at ? input.size : STRETCHED - at);
-        input.body = stretched;
-        input.size = STRETCHED;
-    }
+    if (input.head.settings[4] >= 248 && input.size > 0 && input.size < STRETCHED)
+        stretch(&input);
 
-    const expected e = decode_plainly(&input, merged);
+    const expected e = expect(&input);
     for (int path = 0; path < paths; path++)
-        try_path(input, &e, (unmux_path)path, merged);
-    for (int i = 0; i < 3; i++)
-        free(e.bytes[i].data);
-    free(e.written_before);
+        try_path(input, &e, (unmux_path)path);
     return 0;
 }

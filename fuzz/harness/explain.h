@@ -1,0 +1,13 @@
+/* Tells a person what an input means. The harness calls these when it is replayed. */
+#ifndef FUZZ_EXPLAIN_H
+#define FUZZ_EXPLAIN_H
+
+#include "tests/reference.h"
+
+void explain_decoder(const unmux_decoder *decoder);
+void explain_stream(const uint8_t *wire, size_t size, const ref_stream *ref);
+
+/* Says where the read of wire[from] to wire[to - 1] cuts the stream. */
+void explain_read(const uint8_t *wire, size_t from, size_t to, unmux_mode mode);
+
+#endif
