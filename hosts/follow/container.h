@@ -1,43 +1,54 @@
-/* One container, in two halves: docker.c fills its input, and main.c drains it. */
+/* One container. docker.c asks for its log, main.c pumps it, show.c prints its lines, and ending.c
+ * decides what follows when it ends. */
 #ifndef FOLLOW_CONTAINER_H
 #define FOLLOW_CONTAINER_H
 
-#include <stdio.h>
-
-#include "http.h"
-#include "output.h"
-#include "unmux_lines.h"
+#include "options.h"
+#include "request.h"
+#include "unmux_pump.h"
 #include "unmux_queue.h"
 
+enum {
+    LONGEST_LINE = 1 << 18,
+    LONGEST_MESSAGE = 1 << 12
+};
+
+/* Of an attempt, which is a request about the container and then one for its log. */
+typedef enum outcome {
+    INSPECTING,
+    FOLLOWING,
+    COMPLETE,
+    LOST,   /* a later attempt may work */
+    ABSENT, /* there is no such container, or it is being removed */
+    REFUSED
+} outcome;
+
 typedef struct container {
+    const options *options;
     const char *name;
+    char *label, *report_label;
+
     unmux_node node;
-    unmux_decoder decoder;
-    unmux_lines lines;
-    unmux_input in;     /* received, and not yet drained */
-    bool ended;         /* no more will come */
-    char fault[512];    /* why, if it did not end cleanly */
-    char message[4096]; /* a daemon error so far; a longer one is cut */
-    size_t message_size;
+    unmux_connection connection;
+    alarm_timer timer; /* for a silence during an attempt, and then for the next attempt */
+    bool silent;
 
-    CURL *transfer;
-    bool following, paused;
-    FILE *reply; /* gathers a body that is not a log */
-    char *reply_text;
-    size_t reply_size;
+    char *id; /* the name, escaped for a URL, until the daemon has given the ID */
+    bool found, drained;
+    outcome outcome;
+    char *fault; /* the reason for an outcome after COMPLETE */
 
-    char label[LONGEST_LABEL];
-    uint8_t received[1 << 16], out_line[LONGEST_LINE], err_line[LONGEST_LINE];
+    /* For --reattach. A run is known by when it started. */
+    place place;
+    int64_t stopped_run,
+        shown_run;    /* the one being read, if it is over; the last read to its end */
+    uint64_t backoff; /* the last wait in ms, or 0 if the log has gone well since */
+    bool lost;        /* a failure has been reported, and not yet made good */
+
+    size_t message_size; /* of a daemon error so far */
+    char message[LONGEST_MESSAGE];
+    request request;
+    uint8_t buffer[1 << 14], out_line[LONGEST_LINE], err_line[LONGEST_LINE];
 } container;
-
-/* `wake` is called when a container has more input, or has ended. */
-void docker_open(const char *socket_path, void (*wake)(container *c));
-
-/* Asks whether the container has a TTY, sets the decoder's mode, and then follows the log. */
-void docker_follow(container *c);
-
-/* Call when c->in is empty. It may be refilled before this returns. */
-void docker_read_on(container *c);
-void docker_abandon(container *c);
 
 #endif

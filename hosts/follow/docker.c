@@ -1,118 +1,152 @@
-/* The two requests to the daemon. */
-#include <err.h>
+#include "docker.h"
+
+#include <inttypes.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "container.h"
+#include "memory.h"
+#include "since.h"
+#include "unmux_time.h"
 
-static const char *socket_path;
-static void (*wake)(container *c);
-
-static long http_status(const container *c)
+static void get(container *c, outcome step, const char *endpoint)
 {
-    long status = 0;
+    char *url = formatted("http://localhost/containers/%s/%s", c->id, endpoint);
 
-    curl_easy_getinfo(c->transfer, CURLINFO_RESPONSE_CODE, &status);
-    return status;
-}
-
-static size_t on_body(char *data, size_t one, size_t size, void *context)
-{
-    container *c = context;
-
-    if (!c->following || http_status(c) != 200)
-        return fwrite(data, one, size, c->reply);
-    const size_t used = (size_t)(c->in.data - c->received) + c->in.size;
-    if (size > sizeof c->received - used) {
-        c->paused = true; /* libcurl offers these bytes again, and meanwhile the daemon waits */
-        return CURL_WRITEFUNC_PAUSE;
-    }
-    memcpy(c->received + used, data, size);
-    c->in.size += size;
-    wake(c);
-    return size;
-}
-
-static void request(container *c, const char *endpoint)
-{
-    char *name = curl_easy_escape(c->transfer, c->name, 0), *url;
-
-    c->reply = open_memstream(&c->reply_text, &c->reply_size);
-    if (!name || !c->reply ||
-        asprintf(&url, "http://localhost/containers/%s/%s", name, endpoint) < 0)
-        errx(EXIT_FAILURE, "out of memory");
-    curl_easy_setopt(c->transfer, CURLOPT_URL, url);
-    curl_free(name);
+    c->outcome = step;
+    request_start(&c->request, url, step == FOLLOWING);
     free(url);
-    http_start(c->transfer);
 }
 
-static void on_done(void *owner, CURLcode result)
+static void fail(container *c, outcome result, char *fault)
 {
-    container *c = owner;
-    const char *message = "no reason given";
+    free(c->fault);
+    c->fault = fault;
+    c->outcome = result;
+}
+
+static void set_id(container *c, const char *name)
+{
+    curl_free(c->id);
+    c->id = needed(curl_easy_escape(NULL, name, 0));
+}
+
+static void get_log(container *c)
+{
+    const log_range range = c->options->reattach ? place_resume(&c->place) : c->options->range;
+    char tail[32] = "", since[40] = "", endpoint[128];
+
+    if (range.tail != ALL_LINES)
+        snprintf(tail, sizeof tail, "&tail=%" PRId64, range.tail);
+    if (range.since > 0)
+        snprintf(since, sizeof since, "&since=%" PRId64 ".%09" PRId64, range.since / SECOND,
+                 range.since % SECOND);
+    snprintf(endpoint, sizeof endpoint, "logs?stdout=1&stderr=1&follow=1%s%s%s",
+             c->connection.lines.timestamps ? "&timestamps=1" : "", tail, since);
+    get(c, FOLLOWING, endpoint);
+}
+
+/* When the container's last run started, if that run is over; otherwise 0. */
+static int64_t stopped_run(json_t *reply)
+{
+    const char *started = "";
+    int running = true, restarting = false;
+    int64_t time = 1; /* for one that has never run, whose start is in the year 1 */
+
+    json_unpack(reply, "{s:{s:s,s:b,s?b}}", "State", "StartedAt", &started, "Running", &running,
+                "Restarting", &restarting);
+    unmux_parse_time((const uint8_t *)started, strlen(started), &time);
+    return running && !restarting ? 0 : time;
+}
+
+static void on_inspected(container *c, json_t *reply)
+{
+    const char *id;
     int tty;
 
-    fclose(c->reply);
-    json_t *reply = json_loadb(c->reply_text, c->reply_size, JSON_ALLOW_NUL, NULL);
-    free(c->reply_text);
-    c->ended = true;
-
-    if (result != CURLE_OK) {
-        /* A daemon can die between two frames, and then only HTTP shows it. */
-        snprintf(c->fault, sizeof c->fault, "%s the daemon at %s: %s",
-                 http_status(c) ? "lost" : "cannot reach", socket_path, curl_easy_strerror(result));
-    } else if (http_status(c) != 200) {
-        json_unpack(reply, "{s:s}", "message", &message);
-        snprintf(c->fault, sizeof c->fault, "%s (HTTP %ld)", message, http_status(c));
-    } else if (!c->following && json_unpack(reply, "{s:{s:b}}", "Config", "Tty", &tty) == 0) {
-        c->decoder.mode = tty ? UNMUX_RAW : UNMUX_FRAMED;
-        c->following = true;
-        c->ended = false;
-        request(c, "logs?stdout=1&stderr=1&follow=1");
-    } else if (!c->following) {
-        snprintf(c->fault, sizeof c->fault, "the daemon did not say whether it has a TTY");
+    if (json_unpack(reply, "{s:{s:b}}", "Config", "Tty", &tty) != 0) {
+        fail(c, REFUSED, formatted("the daemon did not say whether it has a TTY"));
+        return;
     }
-    json_decref(reply);
-    wake(c);
+    if (json_unpack(reply, "{s:s}", "Id", &id) == 0)
+        set_id(c, id); /* a name can pass to another container */
+    c->found = true;
+    c->connection.decoder.mode = tty ? UNMUX_RAW : UNMUX_FRAMED;
+    c->stopped_run = stopped_run(reply);
+    if (c->stopped_run && c->stopped_run == c->shown_run)
+        c->outcome = COMPLETE;
+    else
+        get_log(c);
 }
 
-void docker_open(const char *path, void (*on_input)(container *c))
+/* A proxy before the daemon may send plain text, and gives a 5xx while the daemon restarts. 501 is
+ * the daemon's own, for a log driver that cannot be read. */
+static void on_refused(container *c, json_t *reply)
 {
-    socket_path = path;
-    wake = on_input;
-    http_open(on_done);
+    const long status = c->request.status;
+    const outcome result = status == 404 || status == 409   ? ABSENT
+                           : status >= 500 && status != 501 ? LOST
+                                                            : REFUSED;
+    const char *message = c->request.reply;
+
+    json_unpack(reply, "{s:s}", "message", &message);
+    size_t size = strnlen(message, LONGEST_MESSAGE);
+    while (size > 0 && strchr("\r\n", message[size - 1]))
+        size--;
+    fail(c, result,
+         size > 0 ? formatted("%.*s (HTTP %ld)", (int)size, message, status)
+                  : formatted("no reason given (HTTP %ld)", status));
+}
+
+static void on_done(void *context)
+{
+    container *c = context;
+    const request *r = &c->request;
+    json_t *reply = json_loadb(r->reply, r->reply_size, JSON_ALLOW_NUL, NULL);
+
+    if (r->status && r->status != 200)
+        on_refused(c, reply);
+    else if (r->fault) /* a daemon can die between two frames, and then only HTTP shows it */
+        fail(c, LOST, formatted("%s", r->fault));
+    else if (c->outcome == INSPECTING)
+        on_inspected(c, reply);
+    else
+        c->outcome = COMPLETE;
+    json_decref(reply);
+    if (c->outcome >= COMPLETE)
+        r->on_stream(c);
+}
+
+void docker_open(container *c, void (*wake)(void *context))
+{
+    c->request.socket_path = c->options->socket_path;
+    c->request.owner = c;
+    c->request.on_stream = wake;
+    c->request.on_done = on_done;
+    request_open(&c->request);
+    set_id(c, c->name + (c->name[0] == '/')); /* as `docker inspect` prints names */
 }
 
 void docker_follow(container *c)
 {
-    c->in.data = c->received;
-    c->transfer = curl_easy_init();
-    if (!c->transfer)
-        errx(EXIT_FAILURE, "out of memory");
-    curl_easy_setopt(c->transfer, CURLOPT_UNIX_SOCKET_PATH, socket_path);
-    curl_easy_setopt(c->transfer, CURLOPT_PRIVATE, c);
-    curl_easy_setopt(c->transfer, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(c->transfer, CURLOPT_WRITEDATA, c);
-    request(c, "json");
-}
-
-void docker_read_on(container *c)
-{
-    c->in.data = c->received;
-    if (c->paused && !c->ended) {
-        c->paused = false;
-        curl_easy_pause(c->transfer, CURLPAUSE_CONT);
-    }
-}
-
-void docker_abandon(container *c)
-{
-    if (c->ended)
+    c->drained = false;
+    if (c->id[strspn(c->id, ".")]) {
+        get(c, INSPECTING, "json");
         return;
-    c->ended = true;
-    http_stop(c->transfer);
-    fclose(c->reply);
-    free(c->reply_text);
+    }
+    /* In a URL, such a name would lead somewhere else. */
+    fail(c, REFUSED, formatted("that is not a container's name"));
+    c->request.on_stream(c);
+}
+
+ptrdiff_t docker_read(void *context, uint8_t *buffer, size_t size)
+{
+    container *c = context;
+
+    size = request_read(&c->request, buffer, size);
+    if (size > 0)
+        return (ptrdiff_t)size;
+    if (c->outcome < COMPLETE)
+        return UNMUX_NOT_YET;
+    c->drained = true;
+    return c->outcome == COMPLETE ? 0 : -1;
 }

@@ -90,6 +90,8 @@ static int set_timer(CURLM *handle, long milliseconds, void *unused)
 
 void http_open(void (*done)(void *owner, CURLcode result))
 {
+    if (multi)
+        return;
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(multi = curl_multi_init()))
         errx(EXIT_FAILURE, "cannot start libcurl");
     on_done = done;

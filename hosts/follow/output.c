@@ -1,17 +1,26 @@
 #include "output.h"
 
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <uv.h>
 
-static char buffer[LONGEST_LABEL + LONGEST_LINE + 1];
-static size_t used, written;
-static int target = STDOUT_FILENO; /* where the buffer's bytes go */
+#include "memory.h"
+
+enum {
+    BLOCK = 1 << 16
+};
+
+typedef struct block {
+    struct block *next;
+    int fd;
+    size_t written, used, capacity;
+    char bytes[];
+} block;
+
+static block *head, *tail;
 static bool stalled;
 
 static uv_poll_t polls[STDERR_FILENO + 1];
@@ -31,22 +40,46 @@ static void die(int number)
     raise(number);
 }
 
+static void on_reader_gone(uv_poll_t *poll, int status, int events)
+{
+    (void)poll;
+    (void)status;
+    (void)events;
+    raise(SIGPIPE);
+    errx(EXIT_FAILURE, "cannot write the output: %s", strerror(EPIPE));
+}
+
+/* An error or a hang-up is reported whatever is asked for, so this asks for what never comes. */
+static void watch_reader(void)
+{
+    uv_poll_start(&polls[STDOUT_FILENO], UV_PRIORITIZED, on_reader_gone);
+    uv_unref((uv_handle_t *)&polls[STDOUT_FILENO]);
+}
+
 void output_open(void (*resume)(void))
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
     on_resume = resume;
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        original_flags[fd] = fcntl(fd, F_GETFL);
+    if (fcntl(STDOUT_FILENO, F_GETFL) < 0)
+        errx(EXIT_FAILURE, "stdout is closed");
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if ((original_flags[fd] = fcntl(fd, F_GETFL)) < 0)
+            open("/dev/null", O_RDONLY); /* or a socket would take its number */
     atexit(restore_flags);
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
         if (signal(signals[i], SIG_IGN) != SIG_IGN)
             signal(signals[i], die);
     /* This makes pipes non-blocking. It declines files, which never make a writer wait. A terminal
      * is shared with the shell, so it is left as it was. */
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        if (uv_poll_init(uv_default_loop(), &polls[fd], fd) == 0 && isatty(fd))
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (uv_poll_init(uv_default_loop(), &polls[fd], fd) != 0)
+            continue;
+        if (isatty(fd))
             fcntl(fd, F_SETFL, original_flags[fd]);
+        if (fd == STDOUT_FILENO)
+            watch_reader();
+    }
 }
 
 static void on_writable(uv_poll_t *poll, int status, int events)
@@ -54,25 +87,35 @@ static void on_writable(uv_poll_t *poll, int status, int events)
     (void)status; /* the next write reports it */
     (void)events;
     uv_poll_stop(poll);
+    if (poll == &polls[STDOUT_FILENO])
+        watch_reader();
     stalled = false;
     if (output_flush())
         on_resume();
 }
 
+static bool stall(uv_poll_t *poll)
+{
+    stalled = uv_poll_start(poll, UV_WRITABLE, on_writable) == 0;
+    uv_ref((uv_handle_t *)poll);
+    return stalled;
+}
+
 bool output_flush(void)
 {
-    while (written < used && !stalled) {
-        const ssize_t n = write(target, buffer + written, used - written);
+    while (head && !stalled) {
+        block *b = head;
+        const ssize_t n = write(b->fd, b->bytes + b->written, b->used - b->written);
 
         if (n >= 0)
-            written += (size_t)n;
-        else if (errno == EAGAIN && uv_poll_start(&polls[target], UV_WRITABLE, on_writable) == 0)
-            stalled = true;
-        else if (errno != EINTR)
+            b->written += (size_t)n;
+        else if (errno != EINTR && (errno != EAGAIN || !stall(&polls[b->fd])))
             err(EXIT_FAILURE, "cannot write the output");
+        if (b->written == b->used) {
+            head = b->next;
+            free(b);
+        }
     }
-    if (!stalled)
-        used = written = 0;
     return !stalled;
 }
 
@@ -81,18 +124,28 @@ bool output_stalled(void)
     return stalled;
 }
 
-bool output_line(int fd, const char *label, const void *text, size_t size)
+/* A block for that file with room for `size` more bytes. */
+static block *reserve(int fd, size_t size)
 {
-    const bool fits = fd == target && strlen(label) + size < sizeof buffer - used;
+    if (head && tail->fd == fd && size <= tail->capacity - tail->used)
+        return tail;
+    const size_t capacity = size > BLOCK ? size : BLOCK;
 
-    if (!fits && !output_flush())
-        return false;
-    char *end = stpcpy(buffer + used, label);
-    memcpy(end, text, size);
-    end += size;
+    output_flush();
+    block *b = needed(malloc(sizeof *b + capacity));
+    *b = (block){.fd = fd, .capacity = capacity};
+    *(head ? &tail->next : &head) = b;
+    return tail = b;
+}
+
+void output_line(int fd, const char *label, const void *prefix, size_t prefix_size,
+                 const void *text, size_t text_size)
+{
+    block *b = reserve(fd, strlen(label) + prefix_size + text_size + 1);
+    char *end = mempcpy(stpcpy(b->bytes + b->used, label), prefix, prefix_size);
+
+    end = mempcpy(end, text, text_size);
     if (end[-1] != '\n')
         *end++ = '\n';
-    used = (size_t)(end - buffer);
-    target = fd;
-    return true;
+    b->used = (size_t)(end - b->bytes);
 }

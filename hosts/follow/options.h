@@ -1,0 +1,21 @@
+/* The command line. */
+#ifndef FOLLOW_OPTIONS_H
+#define FOLLOW_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "place.h"
+
+typedef struct options {
+    const char *socket_path;
+    log_range range;
+    bool timestamps, reattach;
+    char **names;
+    size_t name_count;
+} options;
+
+/* Exits after --help or --version, or on bad usage. */
+options parse_options(int argc, char **argv);
+
+#endif

@@ -1,0 +1,100 @@
+#include "show.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "memory.h"
+#include "output.h"
+
+void show_open(container *c)
+{
+    char *name = formatted("%s", c->name);
+
+    for (char *at = name; *at; at++)
+        *at = iscntrl((unsigned char)*at) ? '?' : *at;
+    c->label = formatted("%s | ", name);
+    c->report_label = formatted("unmux-follow: %s: ", name);
+    free(name);
+}
+
+static void report(const container *c, const char *what, const char *text, size_t size)
+{
+    do {
+        const char *newline = memchr(text, '\n', size);
+        const size_t line = newline ? (size_t)(newline + 1 - text) : size;
+
+        output_line(STDERR_FILENO, c->report_label, what, strlen(what), text, line);
+        text += line;
+        size -= line;
+    } while (size > 0);
+}
+
+void show_report(const container *c, const char *text)
+{
+    report(c, "", text, strlen(text));
+}
+
+static void report_message(container *c)
+{
+    report(c, "daemon error: ", c->message, c->message_size);
+    c->message_size = 0;
+}
+
+void show_message(container *c)
+{
+    if (c->message_size > 0)
+        report_message(c);
+}
+
+/* A daemon error that spans reads comes in parts, and is reported as one. */
+static void gather_message(container *c, const unmux_line *part)
+{
+    const size_t room = sizeof c->message - c->message_size;
+    const size_t size = part->text_size < room ? part->text_size : room;
+
+    memcpy(c->message + c->message_size, part->text, size);
+    c->message_size += size;
+    if (part->last)
+        report_message(c);
+}
+
+/* With --reattach, removes what was shown in an earlier attempt, and what the next will bring
+ * whole. Returns false if that leaves nothing. */
+static bool keep_new(container *c, unmux_line *line)
+{
+    const unmux_decoder *decoder = &c->connection.decoder;
+
+    if (c->drained && (c->outcome == LOST || unmux_finish(decoder) != UNMUX_OK)) {
+        place_put_back(&c->place, line);
+        return false;
+    }
+    if (!place_advance(&c->place, line, decoder->mode == UNMUX_RAW))
+        return false;
+    c->backoff = 0;
+    return true;
+}
+
+/* Each part of a line is printed with a newline, so the line's own would only add an empty one. */
+static bool only_ends_its_line(const unmux_line *line)
+{
+    const size_t size = line->text_size;
+
+    return !line->first && size <= 2 && memcmp(line->text, &"\r\n"[2 - size], size) == 0;
+}
+
+bool show_line(void *context, const unmux_line *offered)
+{
+    container *c = context;
+    unmux_line line = *offered;
+
+    if (output_stalled())
+        return false;
+    if (line.stream == UNMUX_DAEMON_ERROR)
+        gather_message(c, &line);
+    else if ((!c->options->reattach || keep_new(c, &line)) && !only_ends_its_line(&line))
+        output_line(line.stream == UNMUX_STDERR ? STDERR_FILENO : STDOUT_FILENO, c->label,
+                    line.line_prefix, c->options->timestamps ? line.line_prefix_size : 0, line.text,
+                    line.text_size);
+    return true;
+}

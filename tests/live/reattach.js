@@ -1,0 +1,182 @@
+// A seeded property test of --reattach. A model of dockerd serves random logs, and restarts, fails
+// or cuts the connection at random bytes. Each container's lines must come out once and in order.
+"use strict";
+const assert = require("node:assert/strict");
+const { execFile } = require("node:child_process");
+const fs = require("node:fs");
+const http = require("node:http");
+const os = require("node:os");
+const { test } = require("node:test");
+const { promisify } = require("node:util");
+const frame = require("./frame.js");
+
+const SEED = Number(process.env.SEED ?? 1);
+const CONTAINERS = 150;
+const SECOND = 10n ** 9n;
+const NOW = BigInt(Date.now()) * 10n ** 6n;
+const PAST = NOW - 86400n * SECOND;
+
+const nanoseconds = (time) => String(time % SECOND).padStart(9, "0");
+const stamp = (time) =>
+  new Date(Number(time / SECOND) * 1000).toISOString().replace("000Z", `${nanoseconds(time)}Z `);
+
+// Returns a function that gives whole numbers below its argument.
+function randomFrom(seed) {
+  let state = Math.imul(seed, 0x9e3779b1);
+  return (below) => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return Math.floor((state / 2 ** 32) * below);
+  };
+}
+
+// One run's records. Many share a time, a long line keeps its time while the other stream goes on,
+// stderr is stamped late, and the last lines may lack their newlines.
+function makeRun(c, { distinct, clockSteps }) {
+  const { random } = c;
+  const records = [];
+  const open = new Map();
+  const add = (stream, ending) => {
+    const first = !open.has(stream);
+    const time = open.get(stream) ?? c.clock - (stream === 2 ? 2n * SECOND : 0n);
+    const word = distinct || random(2) ? `line ${c.count++}` : "same";
+    const text = ending === null ? word.padEnd(16384, ".") : word + ending;
+    records.push({ stream, time, text, first });
+    if (ending === null) open.set(stream, time);
+    else open.delete(stream);
+  };
+  const newline = c.tty ? "\r\n" : "\n";
+  for (let left = 1 + random(25); left > 0; left--) {
+    c.clock += [0n, 0n, 0n, 1n, SECOND, 100n * SECOND][random(6)];
+    if (clockSteps && random(15) === 0) c.clock -= 3n * SECOND;
+    // In a TTY's log, a long line cannot be told from the unfinished one before it.
+    const long = random(6) === 0 && !(c.tty && records.length === 0);
+    add(c.tty ? 1 : 1 + random(2), long ? null : newline);
+  }
+  for (const stream of [...open.keys()]) add(stream, random(2) ? newline : "");
+  c.clock += 5n * SECOND + 7n;
+  if (random(3) === 0 && records.at(-1).text.endsWith("\n")) add(1, "");
+  c.clock += 5n * SECOND + 7n;
+  return records;
+}
+
+function makeContainer(seed, kind) {
+  const random = randomFrom(seed);
+  const c = { random, tty: random(4) === 0, seeks: random(2) === 0, clock: PAST, count: 0 };
+  c.log = random(8) === 0 ? [] : makeRun(c, kind);
+  c.start = Math.max(0, c.log.length - (kind.tail ?? Infinity));
+  c.clock = NOW + 3600n * SECOND;
+  c.runs = [1, 2, 3].map(() => makeRun(c, kind));
+  const starts = (stream) => c.log.slice(c.start).find((r) => r.stream === stream)?.first ?? true;
+  return starts(1) && starts(2) ? c : makeContainer(seed + 1e6, kind);
+}
+
+// Before version 23 `since` filters every record. From then on it only finds the first.
+function select(c, records, since) {
+  if (!c.seeks) return records.filter((record) => record.time >= since);
+  const first = records.findIndex((record) => record.time >= since);
+  return first < 0 ? [] : records.slice(first);
+}
+
+function serveInspect(c, response) {
+  if (c.shown && c.runs.length === 0) return response.writeHead(404).end("{}");
+  if (c.random(12) === 0) return c.random(2) ? response.destroy() : response.writeHead(503).end();
+  // It may have run, or even run twice, since the follower last looked. Only a TTY hides that.
+  for (let again = c.shown; again && c.runs.length > 0; again = !c.tty && c.random(3) === 0) {
+    c.log.push(...c.runs.shift());
+    c.shown = false;
+  }
+  const State = { Running: c.random(2) === 0, StartedAt: stamp(BigInt(9 - c.runs.length)).trim() };
+  response.end(JSON.stringify({ Config: { Tty: c.tty }, State }));
+}
+
+function serveLog(c, query, response) {
+  const since = BigInt((query.get("since") ?? "0").replace(".", ""));
+  const start = Math.max(0, c.log.length - Number(query.get("tail") ?? Infinity));
+  const body = Buffer.concat(
+    select(c, c.log.slice(start), since).map(({ stream, time, text }) =>
+      c.tty ? Buffer.from(stamp(time) + text) : frame(stream, stamp(time) + text),
+    ),
+  );
+  const nearby = body.indexOf("line", c.random(body.length)) - 40 + c.random(55);
+  const cut = Math.max(0, c.random(2) ? nearby : c.random(body.length));
+  const began = Date.now();
+  const finish = () => {
+    c.mayBeTorn ||= Date.now() - began > 400;
+    c.cuts = (c.cuts ?? 0) + 1;
+    c.shown = c.cuts % 3 === 0;
+    if (c.shown) response.end(body.subarray(cut));
+    else response.destroy();
+  };
+  response.on("finish", () => (c.mayBeTorn ||= Date.now() - began > 400));
+  response.flushHeaders();
+  response.write(body.subarray(0, cut), () => setTimeout(finish, c.random(25) === 0 ? 700 : 0));
+}
+
+function expectedLines(c, stream, since) {
+  const lines = [];
+  for (const record of select(c, c.log.slice(c.start), since))
+    if (record.stream === stream && (record.first || lines.length === 0))
+      lines.push({ stamp: stamp(record.time), text: record.text });
+    else if (record.stream === stream) lines.at(-1).text += record.text;
+  return lines.map((line) => line.stamp + line.text.replace(/\n$/, ""));
+}
+
+// A silence shows an unfinished line, whose rest then comes with the same timestamp.
+function mend(lines, expected) {
+  const mended = [];
+  for (const line of lines) {
+    const last = mended.at(-1);
+    const whole = expected[mended.length - 1];
+    if (last && last.trim() !== whole?.trim()) mended[mended.length - 1] += line.slice(31);
+    else mended.push(line);
+  }
+  return mended;
+}
+
+async function check(flags, kind) {
+  const folder = fs.mkdtempSync(`${os.tmpdir()}/unmux.`);
+  const containers = Array.from({ length: CONTAINERS }, (_, i) =>
+    makeContainer(SEED * CONTAINERS + i, kind),
+  );
+  const server = http.createServer((request, response) => {
+    const url = new URL(request.url, "http://localhost");
+    const [, , name, endpoint] = url.pathname.split("/");
+    if (endpoint === "json") serveInspect(containers[name], response);
+    else serveLog(containers[name], url.searchParams, response);
+  });
+  await new Promise((listening) => server.listen(`${folder}/socket`, listening));
+  const { stdout, stderr } = await promisify(execFile)(
+    "build/unmux-follow",
+    ["--socket", `${folder}/socket`, "--reattach", "-t", ...flags, ...Object.keys(containers)],
+    { maxBuffer: 1 << 28, timeout: 60000 },
+  ).finally(() => {
+    server.close();
+    fs.rmSync(folder, { recursive: true });
+  });
+
+  const short = (lines) => lines.map((line) => line.replace(/\.{9,}/g, (s) => s.length).trim());
+  for (const [i, output] of [stdout, stderr].entries()) {
+    const printed = output.split("\n");
+    for (const [name, c] of containers.entries()) {
+      const label = `${name} | `;
+      const lines = printed.filter((l) => l.startsWith(label)).map((l) => l.slice(label.length));
+      const expected = expectedLines(c, i + 1, kind.since ?? 0n);
+      assert.equal(c.runs.length, 0);
+      assert.deepEqual(
+        { name, lines: short(c.mayBeTorn ? mend(lines, expected) : lines) },
+        { name, lines: short(expected) },
+      );
+    }
+  }
+}
+
+test("--reattach loses and repeats no line", { concurrency: true }, async (t) => {
+  const since = PAST + 101n * SECOND;
+  await Promise.all([
+    t.test("of a whole log", () => check([], {})),
+    t.test("where the clock is set back", () => check([], { clockSteps: true, distinct: true })),
+    t.test("with --since", () => check(["--since", stamp(since).trim()], { since })),
+    t.test("with --tail 0", () => check(["--tail", "0"], { tail: 0 })),
+    t.test("with --tail 4", () => check(["--tail", "4"], { tail: 4, distinct: true })),
+  ]);
+});
