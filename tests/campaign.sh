@@ -5,12 +5,16 @@ work=build/campaign/decode
 
 oneTimeSetUp() {
     enter_a_copy
-    unset CC # the campaigns choose clang
-    export FUZZ_TARGET=decode FUZZ_SECONDS=2
+    export CC=gcc # which the campaigns must pass over
+    export FUZZ_TARGET=decode FUZZ_SECONDS=1
 }
 
 corpus_size() {
     find $work/corpus -type f | wc -l
+}
+
+has_moved() {
+    awk '/ edges$/ && $4 > 0 { if (last && $4 > last) moved = 1; last = $4 } END { exit !moved }' "$1"
 }
 
 test_both_engines_add_to_one_corpus_that_clean_keeps() {
@@ -20,38 +24,81 @@ test_both_engines_add_to_one_corpus_that_clean_keeps() {
     assertTrue "[ $first -gt 1 ]"
     run 0 make fuzz FUZZ_JOBS=2
     mentions "$tmp/out" 'per second'
+    mentions "$tmp/out" '% of the branches of kernel/'
     second=$(corpus_size)
     assertTrue "[ $second -gt $first ]"
+    cp -pR build/fuzz build/flags "$tmp"
     run 0 make clean
+    mv "$tmp/fuzz" "$tmp/flags" build # to spare the other tests a build
     assertEquals "$second" "$(corpus_size)"
+    assertEquals 'afl libfuzzer' \
+        "$(awk -F, 'NR > 1 && $5 > 0 && $10 > 0 && $11 > 0 { print $1 }' build/campaign/history.csv | xargs)"
     rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
 }
 
-test_ctrl_c_ends_a_campaign_with_its_table() {
+test_progress_moves_and_ctrl_c_ends_a_campaign_with_its_table() {
     for goal in fuzz fuzz-afl; do
         # As a terminal does, timeout passes the signal to its whole process group.
         timeout 120 make -j2 $goal FUZZ_SECONDS=600 >"$tmp/$goal" 2>&1 &
-        eventually grep -q ' edges$' "$tmp/$goal"
+        eventually has_moved "$tmp/$goal"
         kill -INT $!
         wait $!
         eventually grep -q '^decode .* 0$' "$tmp/$goal"
     done
 }
 
-test_a_finding_fails_the_campaign_and_replays_until_it_is_fixed() {
-    sed -i 's/length > d->max_frame/length >= d->max_frame/' kernel/unmux.c
+test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
+    code_block sh docs/fuzzing.md 2 >"$tmp/steps"
     mv corpus/seeds "$tmp/seeds"
-    for goal in fuzz fuzz-afl; do
+    for steps in "sh $tmp/steps" 'make fuzz-afl'; do
         rm -rf build/campaign
-        run 2 make -j2 $goal FUZZ_SECONDS=300
+        run 2 env FUZZ_SECONDS=300 sh -c "$steps"
         mentions "$tmp/out" 'FINDING in decode'
+        mentions "$tmp/out" 'cuts the header at offset'
         replay=$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)
         run 2 sh -c "$replay"
+        mentions "$tmp/err" 'cuts the header at offset'
         mentions "$tmp/err" 'CHECK failed'
     done
+
+    cp "${replay##*=}" corpus/seeds/decode/planted
+    run 2 make fuzz FUZZ_MINIMISE=no
+    mentions "$tmp/out" 'among the seeds, so it failed before any fuzzing: corpus/seeds/decode/planted'
+
     cp "$top/kernel/unmux.c" kernel
     run 0 sh -c "$replay"
     rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
+}
+
+test_the_example_decoder_passes_on_both_engines() {
+    for goal in fuzz fuzz-afl; do
+        run 0 make -j2 $goal FUZZ_DECODER=fuzz/adapter/example.c
+        mentions "$tmp/out" 'of your decoder'
+    done
+}
+
+# Usage: faulty_decoder SED_SCRIPT WORDS...   Checks that a campaign finds the fault, and says so.
+faulty_decoder() {
+    sed "$1" fuzz/adapter/example.c >"$tmp/mine.c"
+    shift
+    rm -rf build/campaign/adapter
+    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MINIMISE=no
+    for words; do mentions "$tmp/out" "$words"; done
+}
+
+test_a_users_decoder_is_held_to_the_reference() {
+    faulty_decoder 's/sink(h\[0\], data, used)/sink(h[0], data, used - (used > 1))/' 'CHECK failed' '  expected  '
+    faulty_decoder 's/return d.filled == 0 && /return /' 'succeeded == well_formed'
+    run 2 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out")"
+    mentions "$tmp/err" 'input truncated in a header'
+
+    sed -i 's/is_strict = true/is_strict = false/' "$tmp/mine.c"
+    run 0 make fuzz FUZZ_DECODER="$tmp/mine.c"
+}
+
+test_reading_one_byte_past_a_read_is_caught() {
+    faulty_decoder 's/used = 1;/used = 1 + 0 * ((volatile const uint8_t *)data)[size];/' \
+        AddressSanitizer 'in feed'
 }
 
 test_msan_runs_on_request() {

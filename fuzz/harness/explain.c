@@ -44,7 +44,7 @@ void explain_read(const uint8_t *wire, size_t from, size_t to, unmux_mode mode)
     const ref_stream so_far = ref_decode(wire, to, mode, 0);
     const size_t header = end_of_frames(wire, &so_far);
 
-    fprintf(stderr, "Read %zu at offset %zu", to - from, from);
+    fprintf(stderr, "Read at offset %zu, size %zu", from, to - from);
     if (so_far.verdict == UNMUX_CUT_HEADER)
         fprintf(stderr, ": cuts the header at offset %zu after %zu of its 8 bytes", header,
                 to - header);

@@ -40,7 +40,7 @@ static uint32_t take(fuzz_input *input, unmux_decoder *d, unmux_input in, frame 
     size_t taken = input->head.settings[1] & 1 && left == f.length ? fuzz_choose(input) + 1U : size;
     unmux_piece piece;
 
-    NOTE("Read %zu, with %zu of the payload to go", in.size, (size_t)left);
+    NOTE("Read, size %zu, with %zu of the payload to go", in.size, (size_t)left);
     CHECK(unmux_next(d, &in, &piece));
     CHECK(piece.data == payload);
     CHECK_EQ(piece.size, size);

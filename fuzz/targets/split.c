@@ -24,7 +24,6 @@ typedef struct checked_output {
     size_t emptied;
 } checked_output;
 
-/* Under ASan, a byte before an aligned word's end cannot be forbidden, so it is watched. */
 static const uint8_t canary[MARGIN + 1] = "\xa5the split must not write here!\xa5";
 
 static expected expect(const fuzz_input *input)
