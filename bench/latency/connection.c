@@ -5,32 +5,41 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench/allocate.h"
 #include "sink.h"
 
 atomic_bool window_closed;
 
 /* A connection holds a buffer only while it has input left. Spare ones are reused newest first, so
- * every drain reads into cached memory when it can. Only the loop's thread touches the list. */
-struct buffer {
-    uint8_t bytes[READ_SIZE];
-    struct buffer *next;
-};
-static struct buffer *spare;
+ * every drain reads into cached memory when it can. Each starts with the address of the next. */
+static _Thread_local void *spare;
 
-static void take_buffer(connection *c)
+static void *take_buffer(void)
 {
-    c->buffer = spare ? spare : allocate(1, sizeof *spare);
-    spare = c->buffer->next;
+    void *buffer = spare ? spare : malloc(READ_SIZE);
+
+    if (!buffer)
+        err(EXIT_FAILURE, "malloc");
+    spare = spare ? *(void **)spare : NULL;
+    return buffer;
 }
 
-static void release_empty_buffer(connection *c)
+static void release_buffer(connection *c)
 {
-    if (c->buffer && c->in.size == 0) {
-        c->buffer->next = spare;
-        spare = c->buffer;
-        c->buffer = NULL;
-    }
+    *(void **)c->buffer = spare;
+    spare = c->buffer;
+    c->buffer = NULL;
+}
+
+static ptrdiff_t read_socket(void *context, uint8_t *buffer, size_t size)
+{
+    connection *c = context;
+
+    if (c->dry || c->reads_left == 0 || c->in_memory || window_closed)
+        return UNMUX_NOT_YET;
+    const ssize_t got = read(c->fd, buffer, size);
+    c->reads_left--;
+    c->dry = got < (ssize_t)size; /* as in libuv, which then saves a call that would fail */
+    return got < 0 && errno == EAGAIN ? UNMUX_NOT_YET : got;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)
@@ -40,7 +49,9 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     (void)events;
     if (status < 0)
         errx(EXIT_FAILURE, "poll: %s", uv_strerror(status));
-    c->dry = false;
+    if (c->in_memory && c->pump.input.size == 0)
+        c->pump.input = (unmux_input){c->script->wire, c->script->size};
+    c->dry = c->in_memory;
     c->ready(c);
 }
 
@@ -51,7 +62,11 @@ void connection_open(connection *c)
     if (status < 0)
         errx(EXIT_FAILURE, "poll: %s", uv_strerror(status));
     c->poll.data = c;
-    c->decoder.mode = c->script->raw ? UNMUX_RAW : UNMUX_FRAMED;
+    c->reads_left = UINT64_MAX;
+    c->pump = (unmux_connection){.read = read_socket,
+                                 .sink = sink,
+                                 .context = c,
+                                 .decoder.mode = c->script->raw ? UNMUX_RAW : UNMUX_FRAMED};
     connection_poll(c, true);
 }
 
@@ -63,50 +78,25 @@ void connection_poll(connection *c, bool on)
         uv_poll_start(&c->poll, UV_READABLE, on_readable);
 }
 
-bool connection_read(connection *c)
+unmux_action connection_serve(connection *c, unmux_budget *budget)
 {
-    if (c->in.size > 0 || c->dry || window_closed)
-        return c->in.size > 0;
-    if (c->in_memory) {
-        c->in = (unmux_input){c->script->wire, c->script->size};
-        c->dry = true;
-        return true;
-    }
-    if (!c->buffer)
-        take_buffer(c);
-    const ssize_t got = read(c->fd, c->buffer->bytes, READ_SIZE);
-    if (got < 0 && errno != EAGAIN)
-        err(EXIT_FAILURE, "read");
-    c->in = (unmux_input){c->buffer->bytes, got > 0 ? (size_t)got : 0};
-    c->dry = c->in.size < READ_SIZE; /* as in libuv, which then saves a call that would fail */
-    return got > 0;
+    if (!c->buffer && (!budget || budget->bytes > sizeof c->small))
+        c->buffer = take_buffer();
+    c->pump.buffer = c->buffer ? c->buffer : c->small;
+    c->pump.capacity = c->buffer ? READ_SIZE : sizeof c->small;
+    const unmux_action action = unmux_pump(&c->pump, budget);
+
+    if (action >= UNMUX_CLOSE_CLEAN)
+        errx(EXIT_FAILURE, "wrong result: a connection ended, with the pump's action %d", action);
+    if (c->pump.input.size > 0)
+        return action;
+    if (c->buffer)
+        release_buffer(c);
+    return c->dry ? UNMUX_WAIT_FOR_INPUT : action;
 }
 
-unmux_status connection_drain(connection *c, unmux_budget *budget)
+void connection_rest(connection *c, unmux_action action)
 {
-    const unmux_status status = unmux_drain(&c->decoder, &c->in, budget, sink, c);
-
-    if (status == UNMUX_FAILED)
-        errx(EXIT_FAILURE, "wrong result: %s", unmux_strerror(c->decoder.error));
-    return status;
-}
-
-unmux_status connection_serve(connection *c, unmux_budget *budget)
-{
-    unmux_status status = UNMUX_NEED_INPUT;
-
-    while (status == UNMUX_NEED_INPUT && connection_read(c)) {
-        status = connection_drain(c, budget);
-        if (status == UNMUX_NEED_INPUT && !c->dry && budget && !(budget->bytes && budget->frames))
-            status = UNMUX_YIELDED;
-    }
-    release_empty_buffer(c);
-    return status;
-}
-
-void connection_rest(connection *c, unmux_status status)
-{
-    release_empty_buffer(c);
-    c->parked = status == UNMUX_BLOCKED;
+    c->parked = action == UNMUX_WAIT_FOR_SINK;
     connection_poll(c, !c->parked);
 }

@@ -7,7 +7,7 @@
 #include <uv.h>
 
 #include "script.h"
-#include "unmux_queue.h"
+#include "unmux_pump.h"
 
 enum {
     READ_SIZE = 65536 /* libuv's own */
@@ -15,25 +15,28 @@ enum {
 
 typedef struct connection connection;
 struct connection {
-    unmux_decoder decoder;
-    unmux_input in;
-    bool dry; /* the last read was short, so the socket had no more */
+    unmux_connection pump;
+    uint64_t reads_left; /* no limit, unless the drain sets one */
+    bool dry;            /* the last read was short, so the socket had no more */
 
     /* The sink's place in the script, and what it has counted. */
     const script *script;
     size_t at, frame_left;
-    uint64_t worked;
+    uint64_t steps, worked; /* a frame's cost, and what comes of it */
     _Atomic uint64_t frames, bytes;
     uint64_t *answered; /* quiet only: when each of the first `probes` frames arrived */
     size_t probes;
 
     int fd;
-    struct buffer *buffer;
     bool in_memory; /* a late joiner: each read is its whole script */
     bool parked;    /* the consumer has pushed back */
     uv_poll_t poll;
     void (*ready)(connection *c);
     void *state; /* the drain's own */
+
+    /* A small budget needs no buffer, so a look at each of many backlogs touches no new memory. */
+    void *buffer;
+    uint8_t small[2048];
 };
 
 /* Set from outside the loop, which a greedy drain may never return to. */
@@ -43,16 +46,11 @@ extern atomic_bool window_closed;
 void connection_open(connection *c);
 void connection_poll(connection *c, bool on);
 
-/* Reads up to READ_SIZE bytes, unless some are left over. Returns whether there are any. */
-bool connection_read(connection *c);
+/* Reads and drains until the socket is dry, the reads or the budget are spent, or the sink pushes
+ * back. A null budget has no limit. */
+unmux_action connection_serve(connection *c, unmux_budget *budget);
 
-/* Drains what has been read. A null budget has no limit. */
-unmux_status connection_drain(connection *c, unmux_budget *budget);
-
-/* Reads and drains until the socket is dry, the budget is spent or the sink pushes back. */
-unmux_status connection_serve(connection *c, unmux_budget *budget);
-
-/* Leaves it until it is readable or, after UNMUX_BLOCKED, until the consumer has room. */
-void connection_rest(connection *c, unmux_status status);
+/* Leaves it until it is readable or, after UNMUX_WAIT_FOR_SINK, until the consumer has room. */
+void connection_rest(connection *c, unmux_action action);
 
 #endif

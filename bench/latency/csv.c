@@ -60,6 +60,8 @@ static void write_row(const summary *s, bool names)
         {"late_bytes", .number = (double)settings.late_joiner},
         {"milliseconds", .number = (double)settings.milliseconds},
         {"repeats", .number = (double)settings.repeats},
+        {"turn_us", .number = (double)s->drain->turn_ns / 1e3},
+        {"cut_us", .number = isinf(s->low.cut) ? 0 : s->low.cut},
     };
     const size_t count = sizeof columns / sizeof *columns;
 
@@ -85,24 +87,31 @@ static void write_slices(const summary *s)
     for (uint64_t i = 0; i < SLICES; i++) {
         const struct slice *slice = &s->median.slices[i];
 
-        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f\n", settings.scenario,
+        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f,%.1f\n", settings.scenario,
                 s->drain->name, settings.milliseconds * (i + 1) / SLICES, slice->load,
-                slice->backlog, slice->p50, slice->p99);
+                slice->backlog, slice->p50, slice->p99, isinf(s->low.cut) ? 0 : s->low.cut);
     }
 }
 
 void write_files(const summary *rows, size_t count)
 {
-    if (csv && ftell(csv) <= 0)
+    static bool begun; /* a pipe has no position to say so */
+
+    if (csv && !begun && ftell(csv) <= 0)
         write_row(rows, true);
-    if (timeline && ftell(timeline) <= 0)
-        fputs("scenario,drain,ms,load,backlog_bytes,p50_us,p99_us\n", timeline);
+    if (timeline && !begun && ftell(timeline) <= 0)
+        fputs("scenario,drain,ms,load,backlog_bytes,p50_us,p99_us,cut_us\n", timeline);
+    begun = true;
     for (size_t i = 0; i < count; i++) {
         if (csv)
             write_row(&rows[i], false);
         if (timeline)
             write_slices(&rows[i]);
     }
+}
+
+void close_files(void)
+{
     if (csv && fclose(csv) != 0)
         err(EXIT_FAILURE, "%s", settings.csv);
     if (timeline && fclose(timeline) != 0)

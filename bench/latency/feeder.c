@@ -58,7 +58,8 @@ double feeder_offered(const feeder *f, uint64_t time)
 static uint64_t probe(feeder *f)
 {
     const uint64_t now = uv_hrtime();
-    const uint64_t due = now < f->start ? 0 : (now - f->start) / f->probe_ns + 1;
+    const uint64_t by = now < f->end ? now : f->end - 1;
+    const uint64_t due = now < f->start ? 0 : (by - f->start) / f->probe_ns + 1;
 
     for (; f->probed < due; f->probed++) {
         feed *to = &f->quiet[f->probed % f->quiet_count];

@@ -2,6 +2,8 @@
 #ifndef LATENCY_RESULT_H
 #define LATENCY_RESULT_H
 
+#include <math.h>
+
 #include "drain.h"
 
 enum {
@@ -12,6 +14,7 @@ enum {
 typedef struct result {
     double p50, p75, p90, p95, p99, p999, max;
     double samples, unanswered;
+    double cut; /* the shortest wait that the run's closing cut short, or infinity */
     double timer_p50, timer_p99;
     double frames_per_s, bytes_per_s;
     double least_share; /* the least-served busy connection's bytes over the most-served one's */
@@ -30,10 +33,18 @@ typedef struct summary {
 double percentile(double *values, size_t count, double fraction);
 summary summarise(const drain *d, const result *runs, size_t count);
 
-void print_table(const summary *rows, size_t count);
+/* Whether one of a summary's waits is only a lower bound: a cut wait may belong above it. */
+static inline bool is_cut(const summary *s, double wait)
+{
+    return wait >= s->low.cut;
+}
 
-/* Opens the files that the settings name before anything is measured, and fills them after. */
+void print_table(const summary *rows, size_t count);
+void print_advice(const summary *rows, size_t count);
+
+/* The files that the settings name. Opening them first saves measuring in vain. */
 void open_files(void);
 void write_files(const summary *rows, size_t count);
+void close_files(void);
 
 #endif

@@ -4,33 +4,40 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/size.h"
 #include "drain.h"
 #include "unmux_drain.h"
 
-struct settings settings = {.scenario = "backlog",
-                            .workload = "logs",
-                            .connections = 64,
-                            .sink_ns = 100,
-                            .probe_us = 200,
-                            .milliseconds = 400,
-                            .repeats = 7,
-                            .budget_bytes = UNMUX_TURN_BYTES,
-                            .budget_frames = UNMUX_TURN_FRAMES};
+#define BY_SCENARIO UINT64_MAX
 
-#define S settings
+struct settings settings;
+static struct settings given = {.scenario = (char[]){"backlog"},
+                                .workload = "logs",
+                                .connections = BY_SCENARIO,
+                                .sink_ns = BY_SCENARIO,
+                                .milliseconds = BY_SCENARIO,
+                                .probe_us = 200,
+                                .repeats = 7,
+                                .target_us = 1000,
+                                .budget_bytes = UNMUX_TURN_BYTES,
+                                .budget_frames = UNMUX_TURN_FRAMES};
+
+#define S given
 static const struct flag {
     const char *name, *argument, *about;
-    const char **text;
+    char **text;
     bool *on;
     uint64_t *number, min, max;
 } flags[] = {
-    {"drains", "A,B", "which drains to run (default all)", .text = &S.drains},
+    {"scenario", "A,B", "how the load arrives (default backlog)", .text = &S.scenario},
+    {"drains", "A,B", "which drains to run", .text = &S.drains},
     {"connections", "N", "busy connections", .number = &S.connections, 1, 100000},
     {"workload", "NAME", "what they carry: see unmux-gen --help", .text = &S.workload},
     {"input", "FILE", "carry this capture instead, repeated", .text = &S.input},
     {"sink-ns", "N", "the sink's cost per frame", .number = &S.sink_ns, 0, 10000000},
+    {"target-us", "N", "advise on a p99 wait within this", .number = &S.target_us, 1, 60000000},
     {"budget-bytes", "N", "fair's bytes per turn; 0 is no limit", .number = &S.budget_bytes, 0,
      1 << 30},
     {"budget-frames", "N", "fair's frames per turn; 0 is no limit", .number = &S.budget_frames, 0,
@@ -45,7 +52,6 @@ static const struct flag {
     {"probe-us", "N", "time between the quiet frames", .number = &S.probe_us, 20, 100000},
     {"milliseconds", "N", "length of one run", .number = &S.milliseconds, 20, 60000},
     {"repeats", "N", "runs of each drain, interleaved", .number = &S.repeats, 1, 99},
-    {"scenario", "NAME", "the label for the results", .text = &S.scenario},
     {"csv", "FILE", "write one row per drain", .text = &S.csv},
     {"timeline", "FILE", "write wait and backlog over time", .text = &S.timeline},
     {"append", NULL, "add to those files", .on = &S.append},
@@ -64,13 +70,19 @@ static void help(void)
     for (const struct flag *f = flags; f < flags + FLAGS; f++) {
         printf("  --%s %-*s%s", f->name, 20 - (int)strlen(f->name), f->argument ? f->argument : "",
                f->about);
-        if (f->number && *f->number)
+        if (f->number && *f->number && *f->number != BY_SCENARIO)
             printf(" (default %" PRIu64 ")", *f->number);
         putchar('\n');
     }
-    puts("\nDrains:");
+    puts("\nScenarios, with their default connections, sink-ns and milliseconds:");
+    for (const scenario *s = scenarios; s < scenarios + SCENARIOS; s++)
+        printf("  %-11s%s (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")\n", s->name, s->about,
+               s->connections, s->sink_ns, s->milliseconds);
+    puts("A name may go on after a hyphen, as a label. Any other name is a label for backlog.\n"
+         "\nDrains:");
     for (int i = 0; i < DRAINS; i++)
         printf("  %-11s%s\n", drains[i]->name, drains[i]->about);
+    printf("  %-11s%s\n", "timed-N", "timed, with turns of N us");
 }
 
 static void set(const struct flag *f)
@@ -101,14 +113,34 @@ void parse_settings(int argc, char **argv)
     }
     if (optind < argc)
         errx(EXIT_USAGE, "'%s' is not an option; to replay a file, use --input", argv[optind]);
-    if (settings.scenario[strcspn(settings.scenario, ",\"\n")])
-        errx(EXIT_USAGE, "--scenario goes into a CSV file, so it cannot hold a comma or a quote");
-    if (settings.late_joiner && settings.ramp)
+    if (given.scenario[strcspn(given.scenario, "\"\n")])
+        errx(EXIT_USAGE, "--scenario goes into a CSV file, so it cannot hold a quote");
+    if (given.late_joiner && given.ramp)
         errx(EXIT_USAGE, "a late joiner's log is all there at once, so it excludes --ramp");
-    if (settings.no_back_pressure && !settings.consumer_rate)
+    if (given.no_back_pressure && !given.consumer_rate)
         errx(EXIT_USAGE, "--no-back-pressure needs --consumer-rate");
-    if (settings.input)
-        settings.workload = "input";
-    if (settings.late_joiner)
-        settings.connections = 1;
+    if (given.input)
+        given.workload = "input";
+    if (given.late_joiner)
+        given.connections = 1;
+    settings = given;
+}
+
+static uint64_t choose(uint64_t flag, uint64_t usual)
+{
+    return flag == BY_SCENARIO ? usual : flag;
+}
+
+bool next_scenario(void)
+{
+    settings.scenario = strsep(&given.scenario, ",");
+    if (!settings.scenario)
+        return false;
+    settings.shape = scenario_of(settings.scenario);
+    if (settings.shape->burst_ms && (given.ramp || given.late_joiner))
+        errx(EXIT_USAGE, "bursts set their own load, so they exclude --ramp and --late-joiner");
+    settings.connections = choose(given.connections, settings.shape->connections);
+    settings.sink_ns = choose(given.sink_ns, settings.shape->sink_ns);
+    settings.milliseconds = choose(given.milliseconds, settings.shape->milliseconds);
+    return true;
 }

@@ -5,13 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "scenario.h"
+
 enum {
     EXIT_USAGE = 2
 };
 
 extern struct settings {
-    const char *scenario, *drains, *workload, *input, *csv, *timeline;
-    uint64_t connections, sink_ns, probe_us, milliseconds, repeats;
+    char *scenario, *drains, *workload, *input, *csv, *timeline;
+    const scenario *shape;
+    uint64_t connections, sink_ns, probe_us, milliseconds, repeats, target_us;
     uint64_t budget_bytes, budget_frames, budget_us; /* 0 is no limit */
     uint64_t late_joiner, consumer_rate;             /* 0 is off */
     bool ramp, no_back_pressure, append;
@@ -19,5 +22,9 @@ extern struct settings {
 
 /* Exits after --help or a mistake. */
 void parse_settings(int argc, char **argv);
+
+/* Moves on to the next scenario that was asked for, and takes from it what no flag has set.
+ * Returns false after the last. */
+bool next_scenario(void);
 
 #endif

@@ -8,7 +8,11 @@
 #include "consumer.h"
 #include "settings.h"
 
-static uint64_t steps_per_frame;
+enum {
+    TRIAL_STEPS = 200000
+};
+
+static uint64_t trial_ns = UINT64_MAX;
 
 /* A chain of multiplications, whose speed hardly depends on what else the core is doing. It runs
  * on from frame to frame, or the processor would overlap one frame's cost with the next. */
@@ -23,18 +27,19 @@ static uint64_t work(uint64_t x, uint64_t steps)
 
 void sink_calibrate(void)
 {
-    const uint64_t steps = 200000;
-    uint64_t best = UINT64_MAX;
-
     /* Long enough to outlast a spell of low clock speed, which would make the sink too cheap. */
     for (int i = 0; i < 600; i++) {
         const uint64_t start = uv_hrtime();
 
-        work(start, steps);
+        work(start, TRIAL_STEPS);
         const uint64_t took = uv_hrtime() - start;
-        best = took < best ? took : best;
+        trial_ns = took < trial_ns ? took : trial_ns;
     }
-    steps_per_frame = settings.sink_ns * steps / best;
+}
+
+uint64_t sink_steps(uint64_t nanoseconds)
+{
+    return nanoseconds * TRIAL_STEPS / trial_ns;
 }
 
 /* One thread writes a counter at a time, so this needs no locked instruction. */
@@ -68,6 +73,16 @@ static bool matches_script(connection *c, const unmux_piece *piece)
     return memcmp(piece->data, expected, piece->size) == 0;
 }
 
+static uint64_t count_lines(const unmux_piece *piece)
+{
+    const uint8_t *end = piece->data + piece->size;
+    uint64_t lines = 0;
+
+    for (const uint8_t *at = piece->data; (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        lines++;
+    return lines;
+}
+
 size_t sink(void *context, const unmux_piece *piece)
 {
     connection *c = context;
@@ -80,10 +95,12 @@ size_t sink(void *context, const unmux_piece *piece)
         errx(EXIT_FAILURE, "wrong result: a piece differs from what was sent");
     count(&c->bytes, piece->size + (piece->first ? UNMUX_HEADER_SIZE : 0));
     if (piece->last) {
-        c->worked = work(c->worked, steps_per_frame);
-        if (c->answered && c->frames < c->probes)
+        c->worked = work(c->worked, c->steps);
+        if (c->frames < c->probes)
             c->answered[c->frames] = uv_hrtime();
         count(&c->frames, 1);
+    } else if (c->script->raw) {
+        c->worked = work(c->worked, c->steps * count_lines(piece));
     }
     return piece->size;
 }

@@ -1,12 +1,9 @@
 #include "bench/latency/drain.h"
 
-static void read_up_to(connection *c, int reads)
+static void read_up_to(connection *c, uint64_t reads)
 {
-    unmux_status status = UNMUX_NEED_INPUT;
-
-    while (reads-- > 0 && status == UNMUX_NEED_INPUT && connection_read(c))
-        status = connection_drain(c, NULL);
-    connection_rest(c, status);
+    c->reads_left = reads;
+    connection_rest(c, connection_serve(c, NULL));
 }
 
 static void capped(connection *c)

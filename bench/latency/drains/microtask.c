@@ -4,13 +4,13 @@
  * holds the connection that has just woken, and requeueing it is this loop. */
 static void ready(connection *c)
 {
-    unmux_status status;
+    unmux_action action;
 
     do
-        status = connection_serve(c, &(unmux_budget){SIZE_MAX, 1});
-    while (status == UNMUX_YIELDED);
-    connection_rest(c, status);
+        action = connection_serve(c, &(unmux_budget){SIZE_MAX, 1});
+    while (action == UNMUX_CALL_AGAIN);
+    connection_rest(c, action);
 }
 
 const drain microtask_drain = {
-    .name = "microtask", .about = "a frame, then process.nextTick", .ready = ready};
+    .name = "microtask", .about = "a frame, then process.nextTick", .ready = ready, .niche = true};

@@ -1,36 +1,36 @@
 #include "bench/latency/drain.h"
 
-/* A connection has one job at a time, which keeps its order. */
+/* A job is one read. A connection has one job at a time, which keeps its order. */
 typedef struct job {
     uv_work_t work;
-    unmux_status status;
+    unmux_action action;
 } job;
 
 static void decode(uv_work_t *work)
 {
-    ((job *)work)->status = connection_drain(work->data, NULL);
+    ((job *)work)->action = connection_serve(work->data, NULL);
 }
 
 static void ready(connection *c);
 
 static void decoded(uv_work_t *work, int cancelled)
 {
+    const unmux_action action = ((job *)work)->action;
+    connection *c = work->data;
+
     (void)cancelled;
-    if (((job *)work)->status == UNMUX_BLOCKED)
-        connection_rest(work->data, UNMUX_BLOCKED);
+    if (action == UNMUX_WAIT_FOR_SINK || c->dry || window_closed)
+        connection_rest(c, action);
     else
-        ready(work->data);
+        ready(c);
 }
 
 static void ready(connection *c)
 {
     job *j = c->state;
 
-    if (!connection_read(c)) {
-        connection_rest(c, UNMUX_NEED_INPUT);
-        return;
-    }
     connection_poll(c, false);
+    c->reads_left = 1;
     j->work.data = c;
     uv_queue_work(uv_default_loop(), &j->work, decode, decoded);
 }
@@ -38,4 +38,5 @@ static void ready(connection *c)
 const drain pool_drain = {.name = "pool",
                           .about = "decode on libuv's thread pool",
                           .ready = ready,
-                          .state_size = sizeof(job)};
+                          .state_size = sizeof(job),
+                          .niche = true};

@@ -1,5 +1,7 @@
+/* unmux's own drains: one queue for all connections, and one of its turns after each poll. */
 #include "bench/latency/drain.h"
 #include "bench/latency/settings.h"
+#include "unmux_queue.h"
 
 typedef struct entry {
     unmux_node node;
@@ -9,31 +11,37 @@ typedef struct entry {
 static unmux_queue queue;
 static uv_check_t check;
 static uv_idle_t idle;
+static uint64_t turn_ns;
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
     connection *c = context;
-    const unmux_status status = connection_serve(c, budget);
+    const unmux_action action = connection_serve(c, budget);
 
-    if (status != UNMUX_YIELDED) {
-        ((entry *)c->state)->queued = false;
-        connection_rest(c, status);
-    }
-    return status;
+    if (action == UNMUX_CALL_AGAIN)
+        return UNMUX_YIELDED;
+    ((entry *)c->state)->queued = false;
+    connection_rest(c, action);
+    return UNMUX_NEED_INPUT;
 }
 
-static void on_check(uv_check_t *handle)
+static bool counted_turns(void)
 {
     const unmux_budget budget = {settings.budget_bytes ? settings.budget_bytes : SIZE_MAX,
                                  settings.budget_frames ? settings.budget_frames : SIZE_MAX};
     const uint64_t deadline = settings.budget_us ? uv_hrtime() + 1000 * settings.budget_us : 0;
     bool more;
 
-    (void)handle;
-    do /* The kernel reads no clock: a budget in time is small turns until it has passed. */
+    do
         more = unmux_queue_turn(&queue, budget, serve);
     while (more && deadline && uv_hrtime() < deadline);
-    if (more)
+    return more;
+}
+
+static void on_check(uv_check_t *handle)
+{
+    (void)handle;
+    if (turn_ns ? unmux_queue_turn_for(&queue, turn_ns, uv_hrtime, serve) : counted_turns())
         uv_idle_start(&idle, stay_awake);
     else
         uv_idle_stop(&idle);
@@ -50,10 +58,11 @@ static void ready(connection *c)
     unmux_queue_wake(&queue, &e->node);
 }
 
-static void open_entry(connection *c)
+static void open_entry(connection *c, const drain *d)
 {
     ((entry *)c->state)->node.context = c;
     if (!uv_is_active((uv_handle_t *)&check)) {
+        turn_ns = d->turn_ns;
         uv_idle_init(uv_default_loop(), &idle);
         uv_check_init(uv_default_loop(), &check);
         uv_check_start(&check, on_check);
@@ -61,7 +70,13 @@ static void open_entry(connection *c)
 }
 
 const drain fair_drain = {.name = "fair",
-                          .about = "unmux: one budget per loop turn",
+                          .about = "unmux: a turn bounded in bytes and frames",
                           .ready = ready,
                           .open = open_entry,
                           .state_size = sizeof(entry)};
+const drain timed_drain = {.name = "timed",
+                           .about = "unmux: a turn bounded in time",
+                           .ready = ready,
+                           .open = open_entry,
+                           .state_size = sizeof(entry),
+                           .turn_ns = UNMUX_TURN_NS};

@@ -1,0 +1,22 @@
+#include "scenario.h"
+
+#include <string.h>
+
+/* A standing backlog looks the same at every moment, so its runs can be short. The others have no
+ * warm-up, and last for a service's first second, or for three bursts. */
+const scenario scenarios[SCENARIOS] = {
+    {"backlog", "the sockets have long been full", 64, 100, 400, .warm_up = true},
+    {"attach", "the host meets every full socket at once", 640, 100, 1000, .warm_up = false},
+    {"bursts", "each gets 64 KiB at once, every 500 ms", 640, 1000, 1500, .burst_ms = 500},
+    {"mixed", "attach, and every eighth costs 50 us a frame", 64, 100, 1000, .costly_every = 8},
+};
+
+const scenario *scenario_of(const char *label)
+{
+    const size_t size = strcspn(label, "-");
+
+    for (const scenario *s = scenarios; s < scenarios + SCENARIOS; s++)
+        if (strlen(s->name) == size && strncmp(s->name, label, size) == 0)
+            return s;
+    return scenarios;
+}

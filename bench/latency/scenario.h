@@ -1,0 +1,26 @@
+/* The ways in which load arrives. */
+#ifndef LATENCY_SCENARIO_H
+#define LATENCY_SCENARIO_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct scenario {
+    const char *name, *about;
+    uint64_t connections, sink_ns, milliseconds; /* unless a flag says otherwise */
+    bool warm_up;
+    uint64_t burst_ms;     /* or 0 to keep the sockets full */
+    unsigned costly_every; /* one in so many busy connections costs COSTLY_NS a frame */
+} scenario;
+
+enum {
+    SCENARIOS = 4,
+    COSTLY_NS = 50000
+};
+
+extern const scenario scenarios[SCENARIOS];
+
+/* The scenario that a label names, alone or before a hyphen. Any other label means `backlog`. */
+const scenario *scenario_of(const char *label);
+
+#endif
