@@ -25,6 +25,7 @@
 ## make fuzz-mutants    plant bugs, and time each engine finding them
 ## make fuzz-seeds      remake the committed seeds
 ## make fuzz-targets    only build the targets (CC, CFLAGS, LIB_FUZZING_ENGINE)
+## make conform         test any decoder, in any language (DECODER='command', CONFORM_FLAGS)
 ## make prove           prove the decoder with Frama-C
 ##
 ## make test            unit, property and command tests, under ASan and UBSan
@@ -34,6 +35,7 @@
 ## make test-live       the filter, follower and addon against a private dockerd (as root)
 ## make test-bench      every benchmark briefly, for correctness
 ## make test-fuzz       the campaign scripts, on a planted bug
+## make test-conform    `make conform`, on decoders with planted bugs
 ## make lint            formatters, linters and strict warnings
 
 .DEFAULT_GOAL := all
@@ -43,6 +45,6 @@ include .make/deps.mk
 else
 include .make/common.mk
 include kernel/rules.mk corpus/rules.mk hosts/rules.mk
-include fuzz/rules.mk bench/rules.mk tests/rules.mk
+include fuzz/rules.mk conform/rules.mk bench/rules.mk tests/rules.mk
 include .make/package.mk .make/lint.mk
 endif

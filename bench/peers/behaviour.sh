@@ -1,53 +1,59 @@
 #!/bin/sh
-# Runs each decoder on awkward input, and records what it does.
+# Records what each decoder does with five awkward inputs, and its verdicts from unmux-conform.
 set -eu
 . bench/peers/peers.sh
-results=build/results/behaviour.csv
 dir=build/peers/behaviour
-[ -z "${BRIEF:-}" ] && limit=20 || limit=2
+[ -z "${BRIEF:-}" ] && limit=20 kinds= || limit=2 kinds=--kinds=stream-0,truncated
+decoders='unmux go-stdcopy docker-py docker-modem-1.0.9 docker-modem-5.0.7'
 mkdir -p $dir
 
-# Usage: observe DECODER   Describes its run on $dir/in, whose right stdout is $dir/expected.
-observe() {
-    # shellcheck disable=SC2046 # a command and its arguments
-    /usr/bin/time -q -f %M -o $dir/peak timeout "$limit" $(command_of "$1") $dir/in \
-        >$dir/out 2>$dir/err && status=0 || status=$?
-    size=$(wc -c <$dir/out) mib=$(($(cat $dir/peak) / 1024))
-    if [ "$status" = 124 ]; then
-        echo "unfinished after $limit s"
-        return
-    elif grep -q 'Maximum call stack' $dir/err; then
-        echo 'stack overflow'
-        return
-    elif cmp -s $dir/out $dir/expected; then
-        printf right
-    elif head -c "$size" $dir/expected | cmp -s - $dir/out; then
-        printf 'loses output'
-    else
-        printf 'wrong output'
-    fi
-    [ "$status" = 0 ] && printf '; no error' || printf '; error'
-    [ $mib -lt 256 ] && echo || echo "; takes $mib MiB"
+# Usage: conform DECODER [OPTION]...   A decoder's failure is a result here.
+conform() {
+    decoder=$1
+    shift
+    build/unmux-conform --save "$dir/$decoder" --csv $dir/csv "$@" "$(command_of "$decoder")" \
+        >"$dir/$decoder.log" || [ $? = 1 ]
 }
 
-# Usage: try NAME INPUT STDOUT [COPIES]   The input and its right stdout are printf formats.
+# Usage: describe DECODER   Puts its replay into words.
+describe() {
+    overflows=$(grep -c 'Maximum call stack' "$dir/$1/replay.stderr" || :)
+    awk -F, -v limit="$limit" -v overflows="$overflows" 'NR == 2 {
+        if ($3 == "over the time limit") print "unfinished after " limit " s"
+        else if (overflows) print "stack overflow"
+        else print ($7 == "all" ? "right" : $7 == "part" ? "loses output" : "wrong output") \
+            ($8 ? "; error" : "; no error") ($9 < 256 ? "" : "; takes " $9 " MiB") }' $dir/csv
+}
+
+# Usage: try NAME FORMAT [COPIES]   The limit on memory is high, to see how much is taken.
 try() {
-    # shellcheck disable=SC2059,SC2046 # the formats are this file's own, once for each number
-    printf "$2%.0s" $(seq "${4:-1}") >$dir/in && printf "$3%.0s" $(seq "${4:-1}") >$dir/expected
+    # shellcheck disable=SC2059,SC2046 # the format is this file's own, once for each number
+    printf "$2%.0s" $(seq "${3:-1}") >$dir/in
     printf '\n%s\n' "$1"
-    for name in unmux go-stdcopy docker-py docker-modem-1.0.9 docker-modem-5.0.7 \
-        docker-stream-cleanser-1.0.1; do
-        outcome=$(observe $name)
-        printf '  %-29s %s\n' $name "$outcome"
-        echo "$1,$name,$outcome" >>$dir/results.csv
+    for name in $decoders docker-stream-cleanser-1.0.1; do
+        conform "$name" --replay $dir/in --seconds "$limit" --memory 8G
+        outcome=$(describe "$name")
+        printf '  %-29s %s\n' "$name" "$outcome"
+        echo "$1,$name,$outcome" >>$dir/behaviour.csv
     done
 }
 
 hi='\1\0\0\0\0\0\0\3hi\n'
-echo input,decoder,outcome >$dir/results.csv
-try 'cut stream' "$hi"'\1\0\0\0\0\0\0\3hi' 'hi\nhi'
-try 'lying length' '\1\0\0\0\377\377\377\377x' x
-try 'daemon error' "$hi"'\3\0\0\0\0\0\0\5boom\n' 'hi\n'
-try 'TTY output' 'hello world\r\n' 'hello world\r\n'
-try 'one-byte lines' '\1\0\0\0\0\0\0\1\n' '\n' 100000
-cp $dir/results.csv $results
+echo input,decoder,outcome >$dir/behaviour.csv
+try 'cut stream' "$hi"'\1\0\0\0\0\0\0\3hi'
+try 'lying length' '\1\0\0\0\377\377\377\377x'
+try 'daemon error' "$hi"'\3\0\0\0\0\0\0\5boom\n'
+try 'TTY output' 'hello world\r\n'
+try 'one-byte lines' '\1\0\0\0\0\0\0\1\n' 100000
+cp $dir/behaviour.csv build/results
+
+# docker-stream-cleanser is left out: it has one output, so it is outside the contract.
+printf '\nmake conform\n'
+echo "decoder,$(head -1 $dir/csv)" >$dir/conform.csv
+for name in $decoders; do
+    conform "$name" ${kinds:+"$kinds"}
+    sed "1d; s/^/$name,/" $dir/csv >>$dir/conform.csv
+    printf '  %-29s %s See %s\n' "$name" "$(tail -1 "$dir/$name.log")" "$dir/$name.log"
+done
+cp $dir/conform.csv build/results
+! grep '^unmux,[^,]*,FAIL' $dir/conform.csv

@@ -1,10 +1,10 @@
-"""Runs docker-py's decoder on a file, with buffered outputs."""
+"""Runs docker-py's decoder on a file or stdin, with buffered outputs."""
 import sys
 
 from docker.utils.socket import demux_adaptor, frames_iter
 
 
-def main(path: str) -> None:
+def main(path: str | int) -> None:
     with (
         open(path, "rb") as source,
         open(1, "wb", 65536, closefd=False) as stdout,
@@ -18,4 +18,4 @@ def main(path: str) -> None:
                 stdout.write(out)
 
 
-main(sys.argv[1])
+main(sys.argv[1] if len(sys.argv) > 1 else sys.stdin.fileno())

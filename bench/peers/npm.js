@@ -1,5 +1,5 @@
-// Usage: npm.js DECODER FILE
-// Runs a decoder from npm on a file, with buffered outputs.
+// Usage: npm.js DECODER [FILE]
+// Runs a decoder from npm on a file or stdin, with buffered outputs.
 "use strict";
 const { createReadStream, writeFileSync } = require("node:fs");
 const { PassThrough } = require("node:stream");
@@ -30,4 +30,4 @@ function buffered(fd) {
 }
 
 const [name, file] = process.argv.slice(2);
-decoders[name]()(createReadStream(file), buffered(1), buffered(2));
+decoders[name]()(file ? createReadStream(file) : process.stdin, buffered(1), buffered(2));

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Prints the command that runs a decoder. The file to decode goes after it.
+# Prints the command that runs a decoder. It reads a file named after it, or else stdin.
 command_of() {
     case $1 in
     cat) echo cat ;;

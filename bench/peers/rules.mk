@@ -8,6 +8,6 @@ build/npm/peers/installed:
 	$(call NPM_INSTALL,--ignore-scripts docker-modem-1@npm:docker-modem@1.0.9 \
 		docker-modem-5@npm:docker-modem@5.0.7 docker-stream-cleanser@1.0.1)
 
-bench-peers: all build/stdcopy build/npm/peers/installed
+bench-peers: all build/unmux-conform build/stdcopy build/npm/peers/installed
 	@sh bench/peers/speed.sh
 	@sh bench/peers/behaviour.sh

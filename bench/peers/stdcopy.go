@@ -1,22 +1,20 @@
-// Runs Docker's own StdCopy on a file, with buffered outputs.
+// Runs Docker's own StdCopy on a file or stdin, with buffered outputs.
 package main
 
 import (
 	"bufio"
-	"errors"
 	"log"
 	"os"
 
 	"github.com/docker/docker/pkg/stdcopy"
 )
 
-func run() error {
-	if len(os.Args) != 2 {
-		return errors.New("usage: stdcopy FILE")
-	}
-	input, err := os.Open(os.Args[1])
-	if err != nil {
-		return err
+func run() (err error) {
+	input := os.Stdin
+	if len(os.Args) > 1 {
+		if input, err = os.Open(os.Args[1]); err != nil {
+			return err
+		}
 	}
 	stdout, stderr := bufio.NewWriterSize(os.Stdout, 65536), bufio.NewWriterSize(os.Stderr, 65536)
 	defer stdout.Flush()

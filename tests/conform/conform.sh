@@ -1,0 +1,124 @@
+#!/bin/sh
+# unmux-conform, on the filter and on a decoder with planted bugs.
+. tests/common.sh
+planted=build/tests/planted
+saved="$tmp/it's saved"
+
+# Usage: conform STATUS [OPTION]... COMMAND
+# The limit on time is far off, so that a loaded machine changes no verdict.
+conform() {
+    expected=$1
+    shift
+    run "$expected" build/unmux-conform --seconds 60 --save "$saved" --csv "$tmp/csv" "$@"
+}
+
+# The kinds that failed, each with its fault and the size of its saved input.
+failures() {
+    awk -F, '$2 == "FAIL" { printf "%s%s: %s, %s", n++ ? "; " : "", $1, $3, $5 }' "$tmp/csv"
+}
+
+# Usage: finds BUG KIND RESULT [OPTION]...
+finds() {
+    bug=$1 kind=$2 result=$3
+    shift 3
+    conform 1 --kinds "$kind" "$@" "$planted $bug"
+    assertEquals "$kind: $result" "$(failures)"
+}
+
+# shellcheck disable=SC2016 # the dollar sign is for the decoder's shell
+test_make_conform_passes_the_filter_on_every_kind() {
+    run 0 env MAKEFLAGS= make -s -o all -o build/unmux-conform conform \
+        DECODER='x='\''build/unmux'\''; "$x"' CONFORM_FLAGS="--kinds all --seconds 60 --save $tmp"
+    mentions "$tmp/out" 'Passed 16 of 16'
+}
+
+test_a_sound_decoder_passes_without_the_optional_kinds() {
+    conform 0 $planted
+    assertEquals 'bad-padding tty' "$(awk -F, '$2 == "lacks" { print $1 }' "$tmp/csv" | xargs)"
+    conform 1 --kinds tty $planted
+}
+
+test_a_decoder_that_fails_only_on_a_cut_header_is_caught_and_replayed() {
+    conform 0 --kinds frames,cut-payload,binary,large-frames "$planted one-read-a-header"
+    finds one-read-a-header cut-header 'rejects good input, 9'
+    holds "$saved/cut-header.bin" '\2\0\0\0\0\0\0\1\n'
+    mentions "$tmp/out" '"\2" "\0\0\0\0\0\0\1\n"'
+
+    replay=$(sed -n 's/^ *replay  //p' "$tmp/out")
+    run 1 sh -c "cd / && $replay"
+    mentions "$tmp/out" 'cuts    1'
+    conform 0 --replay "$saved/cut-header.bin" "$planted one-read-a-header"
+    conform 0 --replay "$saved/cut-header.bin" --cuts 1 $planted
+}
+
+test_reads_end_at_the_cuts_even_if_the_decoder_is_slow() {
+    printf abcdefg >"$tmp/in"
+    conform 1 --replay "$tmp/in" --cuts 1,3,6 \
+        'for _ in 1 2 3 4; do sleep 0.05; dd bs=99 count=1 status=none; echo; done'
+    holds "$saved/replay.stdout" 'a\nbc\ndef\ng\n'
+}
+
+test_each_planted_bug_is_named_with_its_smallest_input() {
+    finds one-read-a-payload cut-payload 'rejects good input, 10'
+    finds merges frames 'wrong output, 9'
+    finds merges captures 'wrong output, 9'
+    finds merges generated 'wrong output, 9'
+    finds text binary 'loses output, 10'
+    finds stops-at-empty empty-frames 'loses output, 17'
+    finds short-length large-frames 'rejects good input, 65544'
+    finds silent truncated 'reports no error, 9'
+    finds drops-buffer truncated 'loses output, 18'
+    finds crashes truncated 'crashes, 9'
+    finds prints-errors daemon-error 'wrong output, 9'
+}
+
+test_a_decoder_that_hangs_or_floods_is_stopped() {
+    finds hangs truncated 'over the time limit, 35' --seconds 1
+    conform 1 --kinds frames --seconds 1 yes
+    mentions "$tmp/out" 'over the time limit'
+}
+
+test_memory_counts_when_it_is_resident_even_behind_a_pipeline() {
+    finds believes-length lying-length 'over the memory limit, 9' --memory 64M
+    finds 'believes-length | cat' lying-length 'over the memory limit, 9' --memory 64M
+    conform 0 --kinds frames,backlog --memory 8M $planted
+}
+
+has_ended() {
+    ! grep -qs '^State:.[^Z]' "/proc/$(cat "$tmp/pid")/status"
+}
+
+test_nothing_that_the_decoder_started_outlives_an_interrupted_run() {
+    build/unmux-conform --seconds 60 "sleep 100 & echo \$! >$tmp/pid; wait" >/dev/null &
+    eventually test -s "$tmp/pid"
+    kill $!
+    wait $! 2>/dev/null
+    eventually has_ended
+}
+
+test_trouble_is_no_verdict() {
+    conform 2 ./missing
+    mentions "$tmp/err" 'cannot run the decoder'
+    conform 2 --kinds frames,none $planted
+    mentions "$tmp/err" "no kind is named 'none'"
+    conform 2 $planted silent
+    conform 2 --replay "$tmp/missing" $planted
+    printf '\1\0' >"$tmp/in"
+    conform 2 --replay "$tmp/in" $planted
+    mentions "$tmp/err" 'too short'
+    conform 2 --replay "$tmp/in" --cuts 3 $planted
+    mentions "$tmp/err" '--cuts takes a number from 0 to 2'
+    conform 2 --replay "$tmp/in" --csv "$tmp/in" $planted
+    holds "$tmp/in" '\1\0'
+    run 1 sh -c 'build/unmux-conform --help >/dev/full'
+}
+
+test_every_kind_is_made_shrunk_and_explained_under_the_sanitizers() {
+    mkdir "$tmp/build" && cp build/tests/unmux-conform "$tmp/build" && ln -s "$top/corpus" "$tmp"
+    run 1 "$tmp/build/unmux-conform" --seconds 60 --kinds all "$planted merges"
+    holds "$tmp/err" ''
+    mentions "$tmp/out" 'of 16 required kinds'
+}
+
+# shellcheck source=/dev/null
+. shunit2
