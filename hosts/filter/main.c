@@ -65,9 +65,19 @@ static bool put_line(void *context, const unmux_line *line)
     return true;
 }
 
+/* Before the input ends, a line lacks its newline only if a different prefix has ended it. */
+static bool put_ended_line(void *context, const unmux_line *line)
+{
+    put_line(context, line);
+    if (line->last && line->stream != UNMUX_DAEMON_ERROR &&
+        (line->text_size == 0 || line->text[line->text_size - 1] != '\n'))
+        io_put(line->stream, "\n", 1);
+    return true;
+}
+
 static void write_lines(unmux_input in)
 {
-    unmux_drain_lines(&decoder, &in, NULL, &lines, put_line, NULL);
+    unmux_drain_lines(&decoder, &in, NULL, &lines, put_ended_line, NULL);
     io_flush();
 }
 
@@ -129,7 +139,8 @@ int main(int argc, char **argv)
     lines = (unmux_lines){.out = {.data = out_line, .capacity = sizeof out_line},
                           .err = {.data = err_line, .capacity = sizeof err_line},
                           .timestamps = o.timestamps,
-                          .details = o.details};
+                          .details = o.details,
+                          .split_stamps = o.split_stamps};
     splitter.path = unmux_fastest_path();
     io_open(&o, &splitter);
 

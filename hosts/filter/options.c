@@ -20,6 +20,7 @@ static const char help[] =
     "  --lines            write only whole lines (in parts if over 1 MiB)\n"
     "  --timestamps       the input has timestamps; keep one per line\n"
     "  --details          the input has details; keep one set per line\n"
+    "  --split-stamps     as --timestamps, and a new timestamp starts a new line\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 clean, 1 I/O error, 2 usage, 3 malformed, 4 truncated,\n"
@@ -29,13 +30,19 @@ static const char help[] =
     "  curl -sSfN --unix-socket /var/run/docker.sock \\\n"
     "    'http://localhost/containers/web/logs?stdout=1&stderr=1' | unmux\n";
 
-static const struct option flags[] = {
-    {"framed", no_argument, NULL, 'f'},          {"raw", no_argument, NULL, 'r'},
-    {"stdout", required_argument, NULL, 'o'},    {"stderr", required_argument, NULL, 'e'},
-    {"max-frame", required_argument, NULL, 'm'}, {"list", no_argument, NULL, 'l'},
-    {"lines", no_argument, NULL, 'n'},           {"timestamps", no_argument, NULL, 't'},
-    {"details", no_argument, NULL, 'd'},         {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0}};
+static const struct option flags[] = {{"framed", no_argument, NULL, 'f'},
+                                      {"raw", no_argument, NULL, 'r'},
+                                      {"stdout", required_argument, NULL, 'o'},
+                                      {"stderr", required_argument, NULL, 'e'},
+                                      {"max-frame", required_argument, NULL, 'm'},
+                                      {"list", no_argument, NULL, 'l'},
+                                      {"lines", no_argument, NULL, 'n'},
+                                      {"timestamps", no_argument, NULL, 't'},
+                                      {"details", no_argument, NULL, 'd'},
+                                      {"split-stamps", no_argument, NULL, 's'},
+                                      {"help", no_argument, NULL, 'h'},
+                                      {"version", no_argument, NULL, 'V'},
+                                      {NULL, 0, NULL, 0}};
 
 static _Noreturn void print_and_exit(const char *text)
 {
@@ -83,6 +90,9 @@ options parse_options(int argc, char **argv)
             break;
         case 't':
             o.lines = o.timestamps = true;
+            break;
+        case 's':
+            o.lines = o.timestamps = o.split_stamps = true;
             break;
         case 'd':
             o.lines = o.details = true;

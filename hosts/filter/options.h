@@ -16,7 +16,7 @@ typedef struct options {
     const char *input, *out, *err; /* null for the process's own */
     unmux_mode mode;
     uint32_t max_frame;
-    bool list, lines, timestamps, details;
+    bool list, lines, timestamps, details, split_stamps;
 } options;
 
 /* Exits after --help, --version or a mistake. */

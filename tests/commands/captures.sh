@@ -77,5 +77,20 @@ test_prefixed_captures_give_one_prefix_per_line_and_the_text_printed() {
     done
 }
 
+test_split_stamps_cuts_no_line_that_dockerd_stamped() {
+    for file in "$captures"/d20-*json-file-timestamps.bin; do
+        build/unmux --timestamps --stderr - "$file" >"$tmp/joined"
+        run 0 build/tests/unmux --split-stamps --stderr - "$file"
+        same "$tmp/out" "$tmp/joined"
+    done
+}
+
+test_split_stamps_restores_the_newlines_that_the_local_driver_dropped() {
+    for name in long-nl exact16k; do
+        run 0 build/tests/unmux --split-stamps "$captures/d20-logs-$name-local-timestamps.bin"
+        check_lines "$tmp/out" '2026-[-0-9T:.]{24}Z ' "$captures/d20-logs-$name-json-file.stdout"
+    done
+}
+
 # shellcheck source=/dev/null
 . shunit2

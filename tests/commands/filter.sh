@@ -25,7 +25,7 @@ test_help_and_version() {
 
 test_mistakes_in_usage_exit_2() {
     for flags in --what '--raw --framed' '--max-frame x' '--max-frame -1' '--max-frame 4G' \
-        '--max-frame 0' '--list --lines' 'a b' --stdout; do
+        '--max-frame 0' '--list --lines' '--list --split-stamps' 'a b' --stdout; do
         # shellcheck disable=SC2086 # a list of flags
         feed '' 2 $flags
     done
@@ -194,8 +194,64 @@ test_a_line_of_1_mib_stays_whole() {
     assertEquals '1 1048575' "$(awk '{ print length }' "$tmp/out" | xargs)"
 }
 
+T='2026-01-01T00:00:00.000000001Z '
+U='2026-01-01T00:00:00.000000002Z '
+A=$(printf %16384s '' | tr ' ' a)
+
+# Usage: frame STREAM FORMAT   Prints a frame of under 64 KiB, as a format.
+frame() {
+    # shellcheck disable=SC2059 # the format is the test's own
+    size=$(printf "$2" | wc -c)
+    printf '\\%s\\0\\0\\0\\0\\0\\%03o\\%03o%s' "$1" $((size / 256)) $((size % 256)) "$2"
+}
+
+# Usage: gives INPUT OUTPUT OPTION...   Both are formats. Tries it whole, and a byte at a time.
+gives() {
+    input=$1 output=$2
+    shift 2
+    feed "$input" 0 --stderr - "$@"
+    holds "$tmp/out" "$output"
+    run 0 $unmux-flaky --stderr - "$@" "$tmp/in"
+    holds "$tmp/out" "$output"
+}
+
+test_a_tty_line_that_the_daemon_lengthened_keeps_one_timestamp() {
+    gives "$T${A#a}\357\277\275${T}b\r\n" "$T${A#a}\357\277\275b\r\n" --raw --timestamps
+}
+
+test_a_timestamp_inside_a_short_tty_line_is_text() {
+    gives "${T}l${U}s\r\n" "${T}l${U}s\r\n" --raw --timestamps
+    gives "${T}l${U}s\r\n" "${T}l${U}s\r\n" --raw --split-stamps
+}
+
+test_split_stamps_ends_a_long_line_that_lost_its_newline() {
+    gives "$(frame 1 "$T$A")$(frame 1 "${T}b")$(frame 1 "${U}c\n")" "$T${A}b\n${U}c\n" \
+        --timestamps --split-stamps
+}
+
+test_a_new_timestamp_starts_a_line_only_with_split_stamps() {
+    restart="$(frame 1 "${T}bye")$(frame 2 "${U}e\n")$(frame 1 "${U}hello\n")"
+    gives "$restart" "${U}e\n${T}bye\n${U}hello\n" --split-stamps
+    gives "$restart" "${U}e\n${T}byehello\n" --timestamps
+}
+
+test_only_the_inputs_last_line_goes_without_a_newline() {
+    gives "$(frame 2 "$T")$(frame 2 "${U}a")$(frame 2 "${T}b")" "$T\n${U}a\n${T}b" --split-stamps
+}
+
+test_the_tasks_of_a_service_are_never_spliced() {
+    gives "$(frame 1 "task=one $A")$(frame 1 'task=two x\n')$(frame 1 'task=one b\n')" \
+        "task=one $A\ntask=two x\ntask=one b\n" --details
+}
+
+test_a_line_written_in_parts_is_ended_once() {
+    long=$(for _ in $(seq 70); do frame 1 "$T$A"; done)
+    feed "$long$(frame 1 "${U}c\n")" 0 --split-stamps
+    assertEquals "$((31 + 70 * 16384)) 32" "$(awk '{ print length }' "$tmp/out" | xargs)"
+}
+
 test_every_workload_gives_the_generators_expected_output() {
-    for workload in tiny logs bulk empty huge long-lines tty damaged; do
+    for workload in tiny logs bulk empty huge long-lines tty damaged stamped; do
         $gen $workload --size 3M --seed 5 --expect-stdout "$tmp/1" --expect-stderr "$tmp/2" >"$tmp/in"
         for mode in --max-frame=3M --lines; do
             run "$([ $workload = damaged ] && echo 3 || echo 0)" $unmux $mode --stderr "$tmp/stderr" "$tmp/in"

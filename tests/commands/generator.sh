@@ -4,7 +4,7 @@
 gen=build/unmux-gen
 
 test_streams_have_the_size_asked_for_and_depend_on_the_seed() {
-    for workload in tiny logs bulk empty huge long-lines tty; do
+    for workload in tiny logs bulk empty huge long-lines tty stamped; do
         $gen $workload --size 200K >"$tmp/a"
         assertEquals 204800 "$(wc -c <"$tmp/a")"
         run 0 $gen $workload --size 200K
@@ -24,6 +24,12 @@ test_long_lines_are_cut_and_timestamped_as_by_dockerd() {
     assertEquals 16415 "$(build/unmux --list "$tmp/in" | sed '$d' | cut -f3 | sort -n | tail -1)"
     run 0 build/unmux --timestamps --stderr - "$tmp/in"
     assertEquals "$(wc -l <"$tmp/out")" "$(grep -o 2026-01-01T "$tmp/out" | wc -l)"
+}
+
+test_each_stamped_line_is_one_frame_with_dockerds_timestamp() {
+    $gen stamped --expect-stdout "$tmp/both" --expect-stderr "$tmp/both" >"$tmp/in"
+    assertEquals "$(build/unmux --list "$tmp/in" | wc -l)" \
+        "$(grep -cE '^2026-01-01T00:00:00\.[0-9]{9}Z ' "$tmp/both")"
 }
 
 test_the_seed_chooses_the_damage() {
