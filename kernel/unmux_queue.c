@@ -2,16 +2,19 @@
  * Copyright (c) 2026 the unmux authors */
 #include "unmux_queue.h"
 
-/* Three circular lists, in order of priority. A connection that keeps having more moves down. */
+/* Three circular lists, in order of priority. The first node of each keeps its place, since staying
+ * on one socket is fastest, until it has no more or has had what the list gives. */
 enum {
-    WOKEN,  /* gets a look: enough for a quiet connection, and cheap if it is a backlog */
-    MIDDLE, /* gets up to a turn, so that a modest message does not wait for a round */
-    BACKLOG /* the first keeps its place for a share, since staying on one socket is fastest */
+    WOKEN,  /* a look: enough for a quiet connection, and cheap if it is a backlog */
+    MIDDLE, /* a turn, so that a modest message does not wait for a round */
+    BACKLOG /* a share of each round */
 };
 
 /* A cost is in parts of a turn, whether it was measured by the clock or by counts. */
 #define TURN ((uint64_t)1 << 16)
 #define VISIT (TURN / 4)
+#define OVERDRAFT (4 * TURN) /* a list's credit starts from here, so that it needs no sign */
+#define FULL_CREDIT (OVERDRAFT + TURN / 2)
 
 /* A grant is in steps, each of one frame and STEP_BYTES bytes. */
 #define STEP_BYTES 512U
@@ -93,8 +96,8 @@ void unmux_queue_wake(unmux_queue *q, unmux_node *node)
     }
     if (node->next_)
         return;
-    /* One that used up its last look probably will again, and would only delay the quiet ones. */
-    append(q, is_ahead(q, node) ? BACKLOG : node->looked_ == LOOK ? MIDDLE : WOKEN, node);
+    /* One that last needed more than a look probably will again, and would delay the quiet ones. */
+    append(q, is_ahead(q, node) ? BACKLOG : node->looked_ > LOOK ? MIDDLE : WOKEN, node);
     node->stayed_ = node->looked_ = 0;
 }
 
@@ -116,54 +119,67 @@ void unmux_queue_end_turn(unmux_queue *q)
     q->ended_ = true;
 }
 
-/* A list goes first until it leads those below it by half a turn. Leads last from turn to turn,
- * because one visit can fill a turn. */
+/* A list goes first while it has credit, which it earns from the work of the lists below it. While
+ * those are empty it has enough for all who are queued, so that connections which wake together go
+ * down together. Credit lasts from turn to turn, because one visit can fill a turn. */
 static int choose_list(unmux_queue *q)
 {
-    for (int list = WOKEN; list < BACKLOG; list++) {
-        if (!q->lists_[list + 1] && !q->lists_[BACKLOG])
-            q->lead_[list] = 0;
-        if (q->lists_[list] && q->lead_[list] < TURN / 2)
+    for (int below = BACKLOG; below > WOKEN && !q->lists_[below]; below--)
+        q->credit_[below - 1] = OVERDRAFT + q->count_ * (TURN + VISIT);
+    for (int list = WOKEN; list < BACKLOG; list++)
+        if (q->lists_[list] && q->credit_[list] > OVERDRAFT)
             return list;
-    }
     return BACKLOG;
 }
 
-/* The middle list pays double, so when all three are busy they get a half, a sixth and a third. */
+/* The middle list earns at half the rate, so three busy lists get a half, a sixth and a third. */
 static void charge_list(unmux_queue *q, int list, uint64_t cost)
 {
     for (int above = WOKEN; above < list; above++)
-        q->lead_[above] -= least(q->lead_[above], cost);
+        q->credit_[above] = least(q->credit_[above] + parts(cost, 1U << above), FULL_CREDIT);
     if (list < BACKLOG)
-        q->lead_[list] = least(q->lead_[list] + (cost << list), 4 * TURN);
+        q->credit_[list] -= least(q->credit_[list], cost);
     q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, CROWD) : CROWD);
 }
 
-/* Debts are capped, here and in the leads, so that a jump of the clock is soon forgotten. */
-static void charge_node(const unmux_queue *q, unmux_node *node, uint32_t steps, uint64_t cost)
+/* Debts are capped, here and by the overdraft, so that a jump of the clock is soon forgotten. */
+static void charge_node(const unmux_queue *q, unmux_node *node, uint64_t cost)
 {
     node->served_ = least(most(node->served_, q->fair_) + cost, q->fair_ + 2 * TURN);
     node->stayed_ += cost;
-    node->looked_ = (uint32_t)least(node->looked_ + steps, LOOK);
-    if (steps >= node->grant_ || cost > VISIT)
-        node->grant_ =
-            (uint32_t)least(parts(steps * VISIT, most(cost, VISIT / GROWTH)), MOST_STEPS);
+}
+
+/* Scales the next grant from this visit. floor_ is the cost that no smaller grant would save, such
+ * as that of one call to the sink. Aiming below it would cut frames to crumbs, and gain nothing. */
+static void learn(unmux_node *node, unmux_budget used, uint64_t cost)
+{
+    const uint64_t steps = most(used.frames, parts(used.bytes, STEP_BYTES));
+
+    node->looked_ = (uint32_t)least(node->looked_ + steps, LOOK + 1);
+    node->floor_ = steps == 1 ? cost : least(node->floor_, cost);
+
+    const uint64_t aim = node->floor_ + VISIT, per = most(cost, aim / GROWTH);
+    /* One more frame has its price, but a longer piece of the same frame may be free. */
+    const uint64_t rounding = used.bytes >= steps * STEP_BYTES ? per - 1 : per / 2;
+
+    if (cost > aim)
+        node->grant_ = (uint32_t)most(steps * aim / cost, 1);
+    else if (steps >= node->grant_)
+        node->grant_ = (uint32_t)least((steps * aim + rounding) / per, MOST_STEPS);
 }
 
 /* Places a node that has more, after a visit from `list`. */
 static void requeue(unmux_queue *q, int list, unmux_node *node, uint64_t share)
 {
-    if (list == BACKLOG) {
-        if (node->stayed_ < share)
-            return;
+    if (list == BACKLOG && node->stayed_ >= share) {
         node->stayed_ = least(node->stayed_ - share, share); /* comes off its next share */
-    } else if (node->stayed_ >= TURN || is_ahead(q, node)) {
+        move(q, BACKLOG, node);
+    } else if (list != BACKLOG && (node->stayed_ >= TURN || is_ahead(q, node))) {
         node->stayed_ = 0;
-        list = BACKLOG;
-    } else if (node->looked_ == LOOK) {
-        list = MIDDLE;
+        move(q, BACKLOG, node);
+    } else if (list == WOKEN && node->looked_ >= LOOK) {
+        move(q, MIDDLE, node);
     }
-    move(q, list, node);
 }
 
 /* Charges a visit to the turn, and returns its cost: the most that any measure makes it. */
@@ -179,13 +195,31 @@ static uint64_t spend(turn *t, unmux_budget used)
                      parts(used.frames * TURN, t->budget.frames)));
 }
 
+/* What the turn has left of one count, or less if the node wants less or its stay is nearly over.
+ */
+static size_t allow(size_t left, size_t whole, uint64_t wanted, uint64_t rest)
+{
+    return (size_t)least(least(left, wanted), parts(least(whole, UINT32_MAX) * rest, TURN));
+}
+
+static unmux_budget grant_for(const turn *t, int list, const unmux_node *node)
+{
+    /* With no clock, the counts are the cost, and there is nothing to learn. */
+    const uint64_t steps = list == WOKEN ? LOOK - node->looked_
+                           : t->now      ? node->grant_
+                                         : MOST_STEPS;
+    const uint64_t stay = list == BACKLOG ? t->share : TURN;
+    const uint64_t rest = least(stay - least(node->stayed_, stay - 1), TURN);
+
+    return (unmux_budget){allow(t->left.bytes, t->budget.bytes, steps * STEP_BYTES, rest),
+                          allow(t->left.frames, t->budget.frames, steps, rest)};
+}
+
 static void visit(unmux_queue *q, turn *t, unmux_serve *serve)
 {
     const int list = choose_list(q);
     unmux_node *node = q->lists_[list];
-    const size_t steps = list == WOKEN ? LOOK - node->looked_ : node->grant_;
-    const unmux_budget grant = {(size_t)least(steps * STEP_BYTES, t->left.bytes),
-                                (size_t)least(steps, t->left.frames)};
+    const unmux_budget grant = grant_for(t, list, node);
     unmux_budget left = grant;
 
     q->serving_ = (uintptr_t)node; /* not a pointer, since the node may be freed */
@@ -201,7 +235,8 @@ static void visit(unmux_queue *q, turn *t, unmux_serve *serve)
     charge_list(q, list, cost);
     if (q->removed_)
         return;
-    charge_node(q, node, (uint32_t)most(used.frames, parts(used.bytes, STEP_BYTES)), cost);
+    charge_node(q, node, cost);
+    learn(node, used, cost);
     if (yielded || q->again_)
         requeue(q, list, node, t->share);
     else

@@ -4,10 +4,11 @@
  * The queue: shares each turn of an event loop among any number of connections. Needs unmux.h and
  * unmux_drain.h.
  *
- * A connection that wakes gets a small look ahead of the others, so a quiet one is served in the
- * next turn. One that has more joins the backlog, which is served in rounds of equal shares. One
- * that has had more than an equal share waits for its round, however often it wakes, and new
- * connections leave part of every turn to the backlog, so nobody starves.
+ * A connection that wakes gets a look of four frames and 2 KiB ahead of the others, so a quiet one
+ * is served in the next turn, unless many others woke just before it. One that has more gets up to
+ * a turn, and then joins the backlog, which is served in rounds of equal shares. One that has had
+ * more than an equal share waits for its round, however often it wakes, and new connections leave
+ * part of the loop to the backlog, so nobody starves.
  */
 #ifndef UNMUX_QUEUE_H
 #define UNMUX_QUEUE_H
@@ -35,14 +36,14 @@ typedef struct unmux_node {
     void *context; /* passed to the serve function */
 
     struct unmux_node *next_, *prev_; /* private from here on */
-    uint64_t served_, stayed_;
+    uint64_t served_, stayed_, floor_;
     uint32_t grant_, looked_;
 } unmux_node;
 
 /* One per event loop. Zeroed, it is empty. All of it is private. */
 typedef struct unmux_queue {
     unmux_node *lists_[3];
-    uint64_t lead_[2], fair_;
+    uint64_t credit_[2], fair_;
     size_t count_;
     uintptr_t serving_;
     int list_;
@@ -73,9 +74,10 @@ bool unmux_queue_pending(const unmux_queue *queue);
  * unmux_queue_pending(). A duration of 0 stands for UNMUX_TURN_NS, and one over a second for that.
  *
  * It reads the clock at the start and after each visit, and sizes each connection's budget so that
- * a visit takes about a quarter of a turn. A turn runs over by its last visit, which is at least
- * one frame, or four for a connection that has just woken. Each visit is O(1). Work is counted too,
- * so a turn ends, and everyone is served, even if the clock is coarse, stands still or jumps. */
+ * a visit takes about a quarter of a turn more than the smallest would. A turn runs over by its
+ * last visit, which is at least one frame, or a look. If even an empty visit takes half a turn,
+ * choose a longer one. Each visit is O(1). Work is counted too, so a turn ends, and everyone is
+ * served, even if the clock is coarse, stands still or jumps. */
 bool unmux_queue_turn_for(unmux_queue *queue, uint64_t duration, unmux_clock *now,
                           unmux_serve *serve);
 
@@ -85,7 +87,8 @@ bool unmux_queue_turn_for(unmux_queue *queue, uint64_t duration, unmux_clock *no
 bool unmux_queue_turn(unmux_queue *queue, unmux_budget budget, unmux_serve *serve);
 
 /* From a serve function or its sink: makes this visit the turn's last, as when an output that all
- * connections share is full. Outside a turn it does nothing. */
+ * connections share is full. The host may then sleep until it has room, with connections still
+ * queued. Outside a turn it does nothing. */
 void unmux_queue_end_turn(unmux_queue *queue);
 
 #ifdef __cplusplus
