@@ -31,7 +31,8 @@ typedef struct unmux_budget {
 
 /* Returns how many of the piece's bytes it took. Taking fewer than all pushes back, and the rest is
  * offered again by the next drain. A negative number, such as write()'s -1, says that the sink has
- * failed: nothing is taken, and the drain returns UNMUX_FAILED with the decoder still sound. An
+ * failed: nothing is taken, and the drain returns UNMUX_FAILED with the decoder still sound. (So
+ * for EAGAIN, return 0.) An
  * empty piece is always taken. A sink must not use or free the decoder, input or budget of the
  * drain that called it. */
 typedef size_t unmux_sink(void *context, const unmux_piece *piece);

@@ -34,9 +34,9 @@ typedef struct unmux_line {
     size_t line_prefix_size;
 } unmux_line;
 
-/* Returns false to push back; the line is then offered again by the next call. A daemon error comes
- * as it is, one frame as one line, and an empty one is always taken. The sink must not use or free
- * the arguments of the call that it serves. */
+/* Returns false to push back; the whole line is then offered again by the next call. A daemon error
+ * comes as it is, one frame as one line, and an empty one is always taken. The sink must not use or
+ * free the arguments of the call that it serves. */
 typedef bool unmux_line_sink(void *context, const unmux_line *line);
 
 /* Holds one stream's unfinished line. A line comes whole if `capacity` covers its text, its prefix
@@ -80,7 +80,8 @@ unmux_status unmux_drain_lines(unmux_decoder *decoder, unmux_input *input, unmux
 
 /* Delivers the text that stdout's and then stderr's unfinished line has so far, as a part: for a
  * prompt or a progress line, after a silence. The rest comes later as the same line. It keeps back
- * a cut character, and bytes that may yet be a prefix. Returns false if the sink pushed back. */
+ * a cut character, and bytes that may yet be a prefix. Returns false if the sink pushed back:
+ * call again once it has room. */
 bool unmux_flush_lines(unmux_lines *lines, unmux_line_sink *sink, void *context);
 
 /* Delivers stdout's and then stderr's unterminated line. Call it when the input ends or fails.

@@ -2,7 +2,7 @@
  * Copyright (c) 2026 the unmux authors */
 #include "unmux_pump.h"
 
-/* close_ is UNMUX_CALL_AGAIN until the input ends, and then says why it did. */
+/* close_ is 0 until the input ends, and then says why it did. */
 
 static size_t pass_piece(void *connection, const unmux_piece *piece)
 {
@@ -35,7 +35,7 @@ static bool fill(unmux_connection *c, size_t most)
     const size_t size = c->capacity < most ? c->capacity : most;
     const ptrdiff_t got = c->buffer && size > 0 ? c->read(c->context, c->buffer, size) : -1;
 
-    if (got == UNMUX_NOT_YET)
+    if (got == UNMUX_WOULD_BLOCK)
         return false;
     if (got > 0)
         c->input = (unmux_input){c->buffer, (size_t)got};
@@ -50,14 +50,19 @@ static bool fill(unmux_connection *c, size_t most)
 
 static unmux_action step(unmux_connection *c, unmux_budget *budget)
 {
-    while (c->close_ == UNMUX_CALL_AGAIN && !c->sink_failed) {
-        if (budget && (budget->bytes == 0 || budget->frames == 0))
+    while (!c->close_ && !c->sink_failed) {
+        const size_t bytes = budget ? budget->bytes : SIZE_MAX;
+
+        /* A read costs no frame, so a message that just fits the budget is seen to have ended. */
+        if (bytes == 0)
             return UNMUX_CALL_AGAIN;
-        if (c->input.size == 0 && !fill(c, budget ? budget->bytes : SIZE_MAX))
+        if (c->input.size == 0 && !fill(c, bytes))
             return UNMUX_WAIT_FOR_INPUT;
 
         const unmux_status status = drain(c, budget);
 
+        if (status == UNMUX_YIELDED)
+            return UNMUX_CALL_AGAIN;
         if (status == UNMUX_BLOCKED)
             return UNMUX_WAIT_FOR_SINK;
         if (c->decoder.error)

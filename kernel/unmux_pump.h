@@ -19,18 +19,18 @@ extern "C" {
 #endif
 
 /* Reads up to `size` bytes, which is never 0, without blocking. Like read(), it returns how many,
- * or 0 at the end of the input, or a negative number for an error. If there are none yet (EAGAIN),
- * it returns UNMUX_NOT_YET. */
+ * or 0 at the end of the input, or a negative number for an error that closes the connection. For
+ * EAGAIN it must return UNMUX_WOULD_BLOCK instead. */
 typedef ptrdiff_t unmux_read(void *context, uint8_t *buffer, size_t size);
-#define UNMUX_NOT_YET PTRDIFF_MIN
+#define UNMUX_WOULD_BLOCK PTRDIFF_MIN
 
 /* What the host does next. From UNMUX_CLOSE_CLEAN on, it closes the connection. Everything that
  * came before has then been delivered, unless the sink failed. Of several reasons, it is told the
  * last in this list. */
 typedef enum unmux_action {
+    UNMUX_WAIT_FOR_INPUT, /* the read would block */
     UNMUX_CALL_AGAIN,     /* the budget is spent: a serve function returns UNMUX_YIELDED */
-    UNMUX_WAIT_FOR_INPUT, /* the read returned UNMUX_NOT_YET */
-    UNMUX_WAIT_FOR_SINK,  /* until it has room, whether or not there is input */
+    UNMUX_WAIT_FOR_SINK,  /* stop watching the input, and call again when the sink has room */
     UNMUX_CLOSE_CLEAN,
     UNMUX_CLOSE_DAEMON_ERROR, /* the sink was given its message */
     UNMUX_CLOSE_TRUNCATED,    /* unmux_finish() and the decoder's offset say where */
@@ -39,12 +39,13 @@ typedef enum unmux_action {
     UNMUX_CLOSE_SINK_FAILED
 } unmux_action;
 
-/* Zero it, then set `read`, one of the two sinks and the buffer. */
+/* Zero it, then set `read`, a sink and the buffer; for a line sink, the two buffers of `lines`; and
+ * for a TTY, the decoder's mode. */
 typedef struct unmux_connection {
     unmux_read *read;
     unmux_sink *sink;
-    unmux_line_sink *line_sink;
-    void *context; /* passed to all three */
+    unmux_line_sink *line_sink; /* used in place of `sink`, if it is set */
+    void *context;              /* passed to all three */
 
     /* Between calls the host may take the buffer away or change it, if `input` is empty. That is
      * always so after UNMUX_WAIT_FOR_INPUT, so an idle connection needs none. To call with no
@@ -56,8 +57,8 @@ typedef struct unmux_connection {
     unmux_decoder decoder;
     unmux_lines lines; /* for a line sink */
 
-    /* A line sink that has failed sets this and returns false. It is not called again. A sink of
-     * pieces can return a negative number instead. */
+    /* A line sink that has failed sets this and returns false. The pump never calls it again. A
+     * sink of pieces can return a negative number instead. */
     bool sink_failed;
 
     bool daemon_error_; /* private from here on */

@@ -35,11 +35,11 @@ static ptrdiff_t read_socket(void *context, uint8_t *buffer, size_t size)
     connection *c = context;
 
     if (c->dry || c->reads_left == 0 || c->in_memory || window_closed)
-        return UNMUX_NOT_YET;
+        return UNMUX_WOULD_BLOCK;
     const ssize_t got = read(c->fd, buffer, size);
     c->reads_left--;
     c->dry = got < (ssize_t)size; /* as in libuv, which then saves a call that would fail */
-    return got < 0 && errno == EAGAIN ? UNMUX_NOT_YET : got;
+    return got < 0 && errno == EAGAIN ? UNMUX_WOULD_BLOCK : got;
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)

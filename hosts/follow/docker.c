@@ -146,7 +146,7 @@ ptrdiff_t docker_read(void *context, uint8_t *buffer, size_t size)
     if (size > 0)
         return (ptrdiff_t)size;
     if (c->outcome < COMPLETE)
-        return UNMUX_NOT_YET;
+        return UNMUX_WOULD_BLOCK;
     c->drained = true;
     return c->outcome == COMPLETE ? 0 : -1;
 }
