@@ -41,9 +41,9 @@ $(MODELS:%.c=$1/obj/%.o): OWN_FLAGS := $5
 $1/obj/%.o: %.c $$(COMMON) fuzz/rules.mk
 	@mkdir -p $$(@D)
 	@$2 $$(PROGRAM_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $3 $$(OWN_FLAGS) -c -o $$@ $$<
-$(FUZZ_TARGETS:%=$1/%): $1/%: $1/obj/fuzz/targets/%.o
+$(FUZZ_TARGETS:%=$1/%): $1/%: $1/obj/fuzz/targets/%.o $1/obj/fuzz/engines/sanitizer.o
 $1/adapter: $1/obj/fuzz/adapter/target.o FORCE
-$1/adapter: DECODER_FLAGS = -Ifuzz/adapter $$(CPPFLAGS) $$(FUZZ_DECODER)
+$1/adapter: DECODER_FLAGS = -fsanitize-link-c++-runtime -Ifuzz/adapter $$(CPPFLAGS) $$(FUZZ_DECODER) -lstdc++
 $(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SUPPORT) $6)
 	@echo "Linking $$@"
 	@$(firstword $7) -o $$@ $$(filter %.o,$$^) $$(DECODER_FLAGS) $(wordlist 2,$(words $7),$7) $$(LDFLAGS)
@@ -66,10 +66,10 @@ LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),$$(UNCHECKED),\
-	$(MUTATOR) fuzz/engines/sanitizer.c,$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+	$(MUTATOR),$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 endif
-$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),\
-	fuzz/engines/sanitizer.c,afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),,\
+	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 # Unoptimised, and with llvm-cov's counters, so that branches in the source are edges.

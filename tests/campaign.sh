@@ -96,9 +96,11 @@ test_a_users_decoder_is_held_to_the_reference() {
     run 0 make fuzz FUZZ_DECODER="$tmp/mine.c"
 }
 
-test_reading_one_byte_past_a_read_is_caught() {
+test_an_overrun_by_one_byte_and_a_leak_are_caught() {
     faulty_decoder 's/used = 1;/used = 1 + 0 * ((volatile const uint8_t *)data)[size];/' \
         AddressSanitizer 'in feed'
+    faulty_decoder 's/used = 1;/void *malloc(size_t), *volatile lost = malloc(used = 1); lost = 0;/' \
+        'detected memory leaks'
 }
 
 test_msan_runs_on_request() {

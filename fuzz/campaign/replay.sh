@@ -6,8 +6,7 @@ log=$1.replay.log status=0
 [ -f "$2" ] || { echo "$2 is not a file" && exit 2; }
 
 echo "Replaying $2 on ${1##*/}"
-FUZZ_EXPLAIN=1 ASAN_OPTIONS=malloc_context_size=30:quarantine_size_mb=256:${ASAN_OPTIONS:-} \
-    UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-} \
+FUZZ_EXPLAIN=1 UBSAN_OPTIONS=print_stacktrace=1:${UBSAN_OPTIONS:-} \
     "$1" -timeout=5 -detect_leaks=0 "$2" >"$log" 2>&1 || status=$?
 
 # Keeps both ends of the notes, and of the report all but the engine's own lines.
@@ -18,7 +17,7 @@ awk -v whole="$log" -v ends=25 '
         reporting = 1
     }
     /^(INFO:|Running:|Executed |\*\*\*|NOTE: libFuzzer|$)|: Running 1 inputs|deadly signal/ { next }
-    /^ +(Combine libFuzzer|#[0-9].*(fuzzer::|BuildId| in (__libc|__GI_|__pthread|raise|abort|fuzz_fail|fuzz_check)))/ { next }
+    /^ +(Combine libFuzzer|#[0-9].*(fuzzer::|BuildId|\.o$| in (__libc|__GI_|__pthread|raise|abort|fuzz_fail|fuzz_check)))/ { next }
     /^Shadow bytes/ { exit }
     !reporting && /CHECK failed|runtime error|^==/ { end_notes() }
     reporting || notes++ < ends { print; next }

@@ -1,6 +1,6 @@
 /* ASan's settings for the engines' own use of the heap, which the kernel never touches. By default
  * a stack is recorded for each allocation, and 256 MiB of freed memory is held back, so that most
- * runs fault in a new page. A replay restores both, through ASAN_OPTIONS. */
+ * runs fault in a new page. A user's decoder may allocate, so it keeps the defaults. */
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): ASan chose the name */
 const char *__asan_default_options(void);
