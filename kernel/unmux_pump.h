@@ -47,9 +47,9 @@ typedef struct unmux_connection {
     unmux_line_sink *line_sink; /* used in place of `sink`, if it is set */
     void *context;              /* passed to all three */
 
-    /* Between calls the host may take the buffer away or change it, if `input` is empty. That is
-     * always so after UNMUX_WAIT_FOR_INPUT, so an idle connection needs none. To call with no
-     * buffer is a read error. */
+    /* Between calls the host may change the buffer, so long as the bytes of `input` stay where they
+     * are. There are none after UNMUX_WAIT_FOR_INPUT, so an idle connection needs no buffer. To need
+     * one and have none is a read error. */
     uint8_t *buffer;
     size_t capacity;
     unmux_input input; /* read, and not yet drained */

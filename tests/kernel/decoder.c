@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "tests/guard.h"
 #include "tests/test.h"
 
@@ -146,6 +148,40 @@ TEST(errors_stick_and_point_at_their_header)
     expect((unmux_decoder){.max_frame = 3}, INPUT(HI BOOM HI), "hi\n", UNMUX_TOO_LONG, 11);
 }
 
+TEST(putting_nothing_back_changes_nothing)
+{
+    const unmux_input inputs[] = {INPUT(HI HI), INPUT("\1\0\0\0\0\0\0\0" HI), INPUT("\1\0tty"),
+                                  INPUT("\1\0\0\0\0\0\0\7cut")};
+
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        unmux_decoder d = {.mode = UNMUX_AUTO}, before;
+        unmux_input in = inputs[i];
+
+        for (unmux_piece piece; unmux_next(&d, &in, &piece);) {
+            const unmux_input rest = in;
+
+            memcpy(&before, &d, sizeof d);
+            unmux_put_back(&d, &in, &piece, piece.size);
+            unmux_put_back(&d, &in, &piece, piece.size + 1);
+            assert_memory_equal(&d, &before, sizeof d);
+            assert_true(in.data == rest.data && in.size == rest.size);
+        }
+    }
+}
+
+#if UNMUX_VERSION_NUMBER < 10100
+#error the preprocessor must be able to read the version
+#endif
+
+TEST(the_version_is_the_same_as_text_and_as_a_number)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%d.%d.%d", UNMUX_VERSION_NUMBER / 10000,
+             UNMUX_VERSION_NUMBER / 100 % 100, UNMUX_VERSION_NUMBER % 100);
+    assert_string_equal(text, UNMUX_VERSION);
+}
+
 TEST(headers_are_big_endian)
 {
     uint8_t header[UNMUX_HEADER_SIZE];
@@ -171,6 +207,8 @@ int main(void)
         cmocka_unit_test(stderr_inside_a_character_leaves_it_whole),
         cmocka_unit_test(pieces_mark_where_a_frame_starts_and_ends),
         cmocka_unit_test(errors_stick_and_point_at_their_header),
+        cmocka_unit_test(putting_nothing_back_changes_nothing),
+        cmocka_unit_test(the_version_is_the_same_as_text_and_as_a_number),
         cmocka_unit_test(headers_are_big_endian),
     };
 

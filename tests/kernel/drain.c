@@ -97,6 +97,28 @@ TEST(the_rest_of_a_piece_is_offered_again)
     assert_text(&out, "hi\nhi\n");
 }
 
+static size_t return_error(void *error, const unmux_piece *piece)
+{
+    (void)piece;
+    pieces++;
+    return (size_t) * (int *)error;
+}
+
+TEST(a_sink_that_fails_takes_nothing_and_stops_the_drain)
+{
+    for (int error = -1; error > -200; error -= 31) {
+        unmux_decoder d = {0};
+        unmux_input in = INPUT(HI HI);
+
+        pieces = 0;
+        assert_int_equal(unmux_drain(&d, &in, NULL, return_error, &error), UNMUX_FAILED);
+        assert_true(pieces == 1 && d.error == UNMUX_OK);
+        cleared(&out);
+        assert_int_equal(drain(&d, &in, NULL, SIZE_MAX), UNMUX_NEED_INPUT);
+        assert_text(&out, "hi\nhi\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +127,7 @@ int main(void)
         cmocka_unit_test(with_no_budget_one_call_offers_each_frame_once),
         cmocka_unit_test(a_sink_that_refuses_stops_consumption_and_loses_nothing),
         cmocka_unit_test(the_rest_of_a_piece_is_offered_again),
+        cmocka_unit_test(a_sink_that_fails_takes_nothing_and_stops_the_drain),
     };
 
     return cmocka_run_group_tests_name("drain", tests, NULL, NULL);

@@ -1,0 +1,194 @@
+#include "tests/test.h"
+#include "unmux_pump.h"
+
+#define PART "\1\0\0\0\0\0\0\4part"
+
+static struct {
+    unmux_input unread;
+    ptrdiff_t then; /* what a read returns once that is gone */
+    size_t reads, largest, ends;
+    size_t room, offers;
+    bool broken;
+} host;
+static unmux_connection c;
+static bytes out;
+
+static ptrdiff_t receive(void *context, uint8_t *buffer, size_t size)
+{
+    (void)context;
+    host.reads++;
+    host.largest = size > host.largest ? size : host.largest;
+    if (host.unread.size == 0) {
+        host.ends += host.then != UNMUX_WOULD_BLOCK;
+        return host.then;
+    }
+    size = size < host.unread.size ? size : host.unread.size;
+    memcpy(buffer, host.unread.data, size);
+    host.unread = (unmux_input){host.unread.data + size, host.unread.size - size};
+    return (ptrdiff_t)size;
+}
+
+static size_t take_piece(void *context, const unmux_piece *piece)
+{
+    const size_t taken = piece->size < host.room ? piece->size : host.room;
+
+    host.offers++;
+    if (host.broken)
+        return (size_t)-1;
+    host.room -= taken;
+    put(context, piece->data, taken);
+    return taken;
+}
+
+static bool take_line(void *context, const unmux_line *line)
+{
+    host.offers++;
+    c.sink_failed = host.broken;
+    if (host.broken || line->text_size > host.room)
+        return false;
+    host.room -= line->text_size;
+    put(context, line->text, line->text_size);
+    return true;
+}
+
+static void start(bool lines, size_t capacity, unmux_input input, ptrdiff_t then)
+{
+    static uint8_t buffer[64], out_line[16], err_line[16];
+
+    memset(&host, 0, sizeof host);
+    host.unread = input;
+    host.then = then;
+    host.room = SIZE_MAX;
+    c = (unmux_connection){.read = receive,
+                           .sink = take_piece,
+                           .line_sink = lines ? take_line : NULL,
+                           .context = cleared(&out),
+                           .buffer = buffer,
+                           .capacity = capacity,
+                           .lines = {.out = {.data = out_line, .capacity = sizeof out_line},
+                                     .err = {.data = err_line, .capacity = sizeof err_line}}};
+}
+
+/* With either sink, any reads and any budget, and through a sink that is full half of the time. */
+static void expect(unmux_input input, ptrdiff_t then, const char *text, unmux_action why)
+{
+    for (size_t i = 0; i < 2 * 64; i++) {
+        unmux_action action;
+        size_t calls = 0;
+
+        start(i % 2, 1 + i / 2, input, then);
+        do {
+            host.room = ++calls % 2 ? 0 : SIZE_MAX;
+            action = unmux_pump(&c, i % 3 ? &(unmux_budget){1 + i % 7, 1 + i % 5} : NULL);
+            assert_true(calls < 1000);
+        } while (action == UNMUX_CALL_AGAIN || action == UNMUX_WAIT_FOR_SINK);
+        assert_int_equal(action, why);
+        assert_text(&out, text);
+        assert_int_equal(unmux_pump(&c, NULL), why);
+        assert_text(&out, text);
+        assert_true(host.ends <= 1);
+    }
+}
+
+TEST(each_ending_is_named_and_loses_nothing_that_came_before)
+{
+    expect(INPUT(""), 0, "", UNMUX_CLOSE_CLEAN);
+    expect(INPUT(HI PART), 0, "hi\npart", UNMUX_CLOSE_CLEAN);
+    expect(INPUT(BOOM HI PART), 0, "boom\nhi\npart", UNMUX_CLOSE_DAEMON_ERROR);
+    expect(INPUT(HI PART "\1\0"), 0, "hi\npart", UNMUX_CLOSE_TRUNCATED);
+    expect(INPUT(HI "\1\0\0\0\0\0\0\5part"), 0, "hi\npart", UNMUX_CLOSE_TRUNCATED);
+    expect(INPUT(HI PART), -1, "hi\npart", UNMUX_CLOSE_READ_ERROR);
+    expect(INPUT(HI PART "x" HI), 0, "hi\npart", UNMUX_CLOSE_MALFORMED);
+}
+
+TEST(of_several_reasons_the_gravest_is_given)
+{
+    expect(INPUT(BOOM "\1"), 0, "boom\n", UNMUX_CLOSE_TRUNCATED);
+    expect(INPUT(BOOM "\1"), -104, "boom\n", UNMUX_CLOSE_READ_ERROR);
+    expect(INPUT(BOOM "x"), -1, "boom\n", UNMUX_CLOSE_MALFORMED);
+}
+
+TEST(an_idle_connection_needs_no_buffer)
+{
+    uint8_t other[5];
+
+    start(true, 64, INPUT(PART "\1\0\0\0\0\0"), UNMUX_WOULD_BLOCK);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_int_equal(c.input.size, 0);
+    memset(c.buffer, 'x', c.capacity);
+    c.buffer = other;
+    c.capacity = sizeof other;
+    host.unread = INPUT("\0\2s\n");
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_text(&out, "parts\n");
+}
+
+TEST(a_missing_buffer_is_not_a_clean_end)
+{
+    start(false, 0, INPUT(HI), 0);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_READ_ERROR);
+    start(false, 64, INPUT(HI), 0);
+    c.buffer = NULL;
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_READ_ERROR);
+}
+
+TEST(a_full_sink_stops_the_reading)
+{
+    for (int lines = 0; lines < 2; lines++) {
+        start(lines, 16, INPUT(HI HI HI), 0);
+        host.room = 0;
+        for (int i = 0; i < 3; i++)
+            assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_SINK);
+        assert_int_equal(host.reads, 1);
+    }
+}
+
+TEST(a_failed_sink_is_not_a_full_one_and_is_never_called_again)
+{
+    for (int i = 0; i < 4; i++) {
+        start(i % 2, 64, i < 2 ? INPUT(HI HI) : INPUT(PART), 0);
+        host.broken = true;
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_SINK_FAILED);
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_SINK_FAILED);
+        assert_int_equal(host.offers, 1);
+    }
+}
+
+TEST(a_small_budget_makes_a_small_read)
+{
+    start(false, 64, INPUT(HI HI HI), 0);
+    assert_int_equal(unmux_pump(&c, &(unmux_budget){11, 9}), UNMUX_CALL_AGAIN);
+    assert_true(host.largest == 11 && host.reads == 1);
+    assert_text(&out, "hi\n");
+}
+
+TEST(a_message_that_just_fits_its_frames_needs_no_second_call)
+{
+    start(false, 64, INPUT(HI HI), UNMUX_WOULD_BLOCK);
+    assert_int_equal(unmux_pump(&c, &(unmux_budget){64, 2}), UNMUX_WAIT_FOR_INPUT);
+}
+
+/* A serve function that returns the pump's action as it is then neither stalls nor spins. */
+TEST(actions_have_the_values_of_the_statuses_that_they_match)
+{
+    assert_int_equal(UNMUX_WAIT_FOR_INPUT, UNMUX_NEED_INPUT);
+    assert_int_equal(UNMUX_CALL_AGAIN, UNMUX_YIELDED);
+    assert_int_equal(UNMUX_WAIT_FOR_SINK, UNMUX_BLOCKED);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_ending_is_named_and_loses_nothing_that_came_before),
+        cmocka_unit_test(of_several_reasons_the_gravest_is_given),
+        cmocka_unit_test(an_idle_connection_needs_no_buffer),
+        cmocka_unit_test(a_missing_buffer_is_not_a_clean_end),
+        cmocka_unit_test(a_full_sink_stops_the_reading),
+        cmocka_unit_test(a_failed_sink_is_not_a_full_one_and_is_never_called_again),
+        cmocka_unit_test(a_small_budget_makes_a_small_read),
+        cmocka_unit_test(a_message_that_just_fits_its_frames_needs_no_second_call),
+        cmocka_unit_test(actions_have_the_values_of_the_statuses_that_they_match),
+    };
+
+    return cmocka_run_group_tests_name("pump", tests, NULL, NULL);
+}
