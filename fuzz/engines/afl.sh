@@ -1,8 +1,9 @@
 # shellcheck shell=sh disable=SC2154 # campaign.sh sets the variables
 # How campaign.sh drives AFL++.
 
-# The first three make AFL++ accept the system as it is, rather than ask for settings to change.
-export AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_NO_AFFINITY=1
+# These make AFL++ accept the system as it is, rather than ask for settings to change.
+export AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
+export AFL_TRY_AFFINITY=1 # waking the target on another core costs more than the run
 export AFL_NO_UI=1 AFL_BENCH_UNTIL_CRASH=1 AFL_FAST_CAL=1
 export AFL_DISABLE_TRIM=1 # cutting bytes out of a stream mostly breaks its frames
 export AFL_CUSTOM_MUTATOR_LIBRARY="$PWD/build/fuzz/afl-mutator.so"
