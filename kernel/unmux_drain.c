@@ -27,8 +27,10 @@ unmux_status unmux_drain(unmux_decoder *d, unmux_input *in, unmux_budget *budget
     const size_t used = allowed - window.size;
     in->data = window.data;
     in->size -= used;
-    if (budget)
-        *budget = (unmux_budget){budget->bytes - used, frames};
+    if (budget) {
+        budget->bytes -= used;
+        budget->frames = frames;
+    }
     if (d->error || failed)
         return UNMUX_FAILED;
     if (blocked)
