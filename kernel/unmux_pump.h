@@ -48,8 +48,8 @@ typedef struct unmux_connection {
     void *context;              /* passed to all three */
 
     /* Between calls the host may change the buffer, so long as the bytes of `input` stay where they
-     * are. There are none after UNMUX_WAIT_FOR_INPUT, so an idle connection needs no buffer. To need
-     * one and have none is a read error. */
+     * are. There are none after UNMUX_WAIT_FOR_INPUT, so an idle connection needs no buffer. To
+     * need one and have none is a read error. */
     uint8_t *buffer;
     size_t capacity;
     unmux_input input; /* read, and not yet drained */

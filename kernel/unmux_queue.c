@@ -25,7 +25,8 @@ enum {
 #define SHARE_NS 800000U    /* a backlog's share of a round, */
 #define ROUND_NS 256000000U /* or less if that keeps the round within this */
 #define LONGEST_NS 1000000000U
-#define CROWD 256U /* a connection that takes one part in this many is quiet in any crowd */
+#define CROWD 32U  /* queued connections */
+#define QUIET 256U /* a connection that takes one part in this many is quiet in any crowd */
 
 typedef struct turn {
     unmux_budget budget, left;
@@ -132,6 +133,16 @@ static int choose_list(unmux_queue *q)
     return BACKLOG;
 }
 
+/* In a crowd, the two upper lists are served from both ends. So a connection that wakes after many
+ * backlogs does not wait for them, and those that woke first cannot starve. */
+static unmux_node *choose_node(unmux_queue *q, int list)
+{
+    if (list == BACKLOG || q->count_ < CROWD)
+        return q->lists_[list];
+    q->newest_[list] = !q->newest_[list];
+    return q->newest_[list] ? q->lists_[list]->prev_ : q->lists_[list];
+}
+
 /* The middle list earns at half the rate, so three busy lists get a half, a sixth and a third. */
 static void charge_list(unmux_queue *q, int list, uint64_t cost)
 {
@@ -139,7 +150,7 @@ static void charge_list(unmux_queue *q, int list, uint64_t cost)
         q->credit_[above] = least(q->credit_[above] + parts(cost, 1U << above), FULL_CREDIT);
     if (list < BACKLOG)
         q->credit_[list] -= least(q->credit_[list], cost);
-    q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, CROWD) : CROWD);
+    q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, QUIET) : QUIET);
 }
 
 /* Debts are capped, here and by the overdraft, so that a jump of the clock is soon forgotten. */
@@ -195,8 +206,7 @@ static uint64_t spend(turn *t, unmux_budget used)
                      parts(used.frames * TURN, t->budget.frames)));
 }
 
-/* What the turn has left of one count, or less if the node wants less or its stay is nearly over.
- */
+/* What the turn has left of one count, or less if the node wants less or its stay soon ends. */
 static size_t allow(size_t left, size_t whole, uint64_t wanted, uint64_t rest)
 {
     return (size_t)least(least(left, wanted), parts(least(whole, UINT32_MAX) * rest, TURN));
@@ -204,10 +214,8 @@ static size_t allow(size_t left, size_t whole, uint64_t wanted, uint64_t rest)
 
 static unmux_budget grant_for(const turn *t, int list, const unmux_node *node)
 {
-    /* With no clock, the counts are the cost, and there is nothing to learn. */
-    const uint64_t steps = list == WOKEN ? LOOK - node->looked_
-                           : t->now      ? node->grant_
-                                         : MOST_STEPS;
+    const uint64_t learnt = t->now ? node->grant_ : MOST_STEPS; /* counts need no learning */
+    const uint64_t steps = list == WOKEN ? LOOK - node->looked_ : learnt;
     const uint64_t stay = list == BACKLOG ? t->share : TURN;
     const uint64_t rest = least(stay - least(node->stayed_, stay - 1), TURN);
 
@@ -218,7 +226,7 @@ static unmux_budget grant_for(const turn *t, int list, const unmux_node *node)
 static void visit(unmux_queue *q, turn *t, unmux_serve *serve)
 {
     const int list = choose_list(q);
-    unmux_node *node = q->lists_[list];
+    unmux_node *node = choose_node(q, list);
     const unmux_budget grant = grant_for(t, list, node);
     unmux_budget left = grant;
 

@@ -5,10 +5,10 @@
  * unmux_drain.h.
  *
  * A connection that wakes gets a look of four frames and 2 KiB ahead of the others, so a quiet one
- * is served in the next turn, unless many others woke just before it. One that has more gets up to
- * a turn, and then joins the backlog, which is served in rounds of equal shares. One that has had
- * more than an equal share waits for its round, however often it wakes, and new connections leave
- * part of the loop to the backlog, so nobody starves.
+ * is served in the next turn, unless many others woke together with it. One that has more gets up
+ * to a turn, and then joins the backlog, which is served in rounds of equal shares. One that has
+ * had more than an equal share waits for its round, however often it wakes, and new connections
+ * leave part of the loop to the backlog, so nobody starves.
  */
 #ifndef UNMUX_QUEUE_H
 #define UNMUX_QUEUE_H
@@ -47,7 +47,7 @@ typedef struct unmux_queue {
     size_t count_;
     uintptr_t serving_;
     int list_;
-    bool removed_, again_, ended_;
+    bool removed_, again_, ended_, newest_[2];
 } unmux_queue;
 
 /* Reads and drains one connection within the budget, and subtracts what it spent: unmux_drain()

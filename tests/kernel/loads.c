@@ -29,13 +29,15 @@ typedef struct load {
     size_t connections, frames; /* each gets that many at the start, */
     uint64_t every;             /* and again this often, unless it is 0 */
     uint64_t frame_ns, eighth_ns;
-    size_t flood; /* the frames of a new connection that comes every microsecond */
+    size_t flood;   /* the frames of a new connection that comes every microsecond */
+    size_t message; /* the frames of a probe, less 1 */
     bool counted;
     unmux_clock *clock;
 } load;
 
 static connection busy[MOST], quiet[QUIET], flood[MOST];
 static unmux_queue queue;
+static size_t probes, probe_frames;
 static uint64_t now, waits[PROBES], longest_turn;
 
 static uint64_t true_clock(void)
@@ -56,7 +58,7 @@ static unmux_status serve(void *context, unmux_budget *budget)
     budget->frames -= frames;
     budget->bytes -= frames > 0 || c->frames == 0 ? frames * FRAME : budget->bytes;
     for (size_t i = 0; i < frames && c >= quiet && c < quiet + QUIET; i++) {
-        const size_t probe = (c->served + i) * QUIET + (size_t)(c - quiet);
+        const size_t probe = (c->served + i) / probe_frames * QUIET + (size_t)(c - quiet);
 
         waits[probe] = now - probe * PROBE_EVERY;
     }
@@ -79,11 +81,28 @@ static int by_size(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
+static void send_probes(void)
+{
+    for (; probes * PROBE_EVERY <= now; probes++)
+        send(&quiet[probes % QUIET], probe_frames, 100);
+}
+
+static void send_burst(load l)
+{
+    for (size_t i = 0; i < l.connections; i++) {
+        if (i == l.connections / 2)
+            send_probes(); /* the worst place in a crowd */
+        send(&busy[i], l.frames, i % 8 == 0 && l.eighth_ns ? l.eighth_ns : l.frame_ns);
+    }
+}
+
 static void run(load l)
 {
-    size_t probes = 0, opened = 0;
+    size_t opened = 0;
     uint64_t next_burst = 0, next_open = 0;
 
+    probes = 0;
+    probe_frames = l.message + 1;
     memset(busy, 0, sizeof busy);
     memset(quiet, 0, sizeof quiet);
     memset(flood, 0, sizeof flood);
@@ -91,12 +110,10 @@ static void run(load l)
     memset(&queue, 0, sizeof queue);
     for (now = longest_turn = 0; now < RUN; now += US) {
         if (now >= next_burst) {
-            for (size_t i = 0; i < l.connections; i++)
-                send(&busy[i], l.frames, i % 8 == 0 && l.eighth_ns ? l.eighth_ns : l.frame_ns);
+            send_burst(l);
             next_burst += l.every > 0 ? l.every : RUN;
         }
-        for (; probes * PROBE_EVERY <= now; probes++)
-            send(&quiet[probes % QUIET], 1, 100);
+        send_probes();
         for (; l.flood > 0 && next_open <= now; next_open += US) {
             connection *c = &flood[opened % MOST];
 
@@ -147,6 +164,14 @@ TEST(backlogs_that_wake_together_cost_one_look_each)
     expect_quick_and_fair((load){.connections = MOST, .frames = ENDLESS, .frame_ns = 100}, 15 * MS);
 }
 
+TEST(one_that_wakes_after_a_crowd_waits_for_neither_its_looks_nor_its_turns)
+{
+    run((load){.connections = MOST, .frames = ENDLESS, .frame_ns = US});
+    assert_in_range(waits[PROBES - 10], 0, 3 * TURN);
+    run((load){.connections = 640, .frames = ENDLESS, .frame_ns = 100, .message = 9});
+    assert_in_range(waits[PROBES - 10], 0, 3 * TURN);
+}
+
 TEST(a_costly_sink_does_not_stretch_the_turn)
 {
     expect_quick_and_fair((load){.connections = 64, .frames = ENDLESS, .frame_ns = 10 * US},
@@ -158,7 +183,7 @@ TEST(only_the_first_burst_delays_the_quiet)
 {
     expect_quick_and_fair(
         (load){.connections = 640, .frames = 600, .every = 500 * MS, .frame_ns = US}, 4 * MS);
-    assert_in_range(waits[PROBES - 40], 0, 3 * TURN);
+    assert_in_range(waits[PROBES - 2], 0, 3 * TURN);
     assert_int_equal(busy[0].served, 8 * 600);
 }
 
@@ -226,6 +251,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(backlogs_that_wake_together_cost_one_look_each),
+        cmocka_unit_test(one_that_wakes_after_a_crowd_waits_for_neither_its_looks_nor_its_turns),
         cmocka_unit_test(a_costly_sink_does_not_stretch_the_turn),
         cmocka_unit_test(only_the_first_burst_delays_the_quiet),
         cmocka_unit_test(shares_are_of_time_whatever_a_frame_costs),
