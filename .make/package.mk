@@ -2,20 +2,24 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 HEADERS := $(wildcard kernel/*.h)
 INSTALLED := bin/unmux lib/libunmux.a lib/pkgconfig/unmux.pc share/man/man1/unmux.1 \
-	$(HEADERS:kernel/%=include/%)
+	bin/unmux-follow share/man/man1/unmux-follow.1 $(HEADERS:kernel/%=include/%)
+
+# The follower needs libraries, so it is installed only if it has been built, or is asked for.
+FOLLOWER := $(if $(wildcard build/unmux-follow)$(filter follow,$(MAKECMDGOALS)),build/unmux-follow)
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
-SOURCES := Makefile LICENSE README.md REPORT.md kernel cli fuzz bench corpus tests hosts docs \
-	.make .ci .clang-format .clang-tidy .gitattributes .gitignore
+SOURCES := Makefile LICENSE README.md REPORT.md kernel cli fuzz conform bench corpus tests hosts \
+	docs .make .ci .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 
 .PHONY: install uninstall dist
-install: build/libunmux.a build/unmux
+install: build/libunmux.a build/unmux $(FOLLOWER)
 	install -d '$(ROOT)/bin' '$(ROOT)/include' '$(ROOT)/lib/pkgconfig' '$(ROOT)/share/man/man1'
-	install -m 755 build/unmux '$(ROOT)/bin'
+	install -m 755 build/unmux $(FOLLOWER) '$(ROOT)/bin'
 	install -m 644 $(HEADERS) '$(ROOT)/include'
 	install -m 644 build/libunmux.a '$(ROOT)/lib'
-	install -m 644 hosts/filter/unmux.1 '$(ROOT)/share/man/man1'
+	install -m 644 hosts/filter/unmux.1 $(if $(FOLLOWER),hosts/follow/unmux-follow.1) \
+		'$(ROOT)/share/man/man1'
 	printf '%s\n' 'prefix=$(PREFIX)' '' 'Name: unmux' \
 		"Description: Decoder for Docker's multiplexed stream" 'Version: $(VERSION)' \
 		'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${prefix}/lib" -lunmux' \

@@ -34,16 +34,17 @@ typedef struct container {
     bool silent;
 
     char *id; /* the name, escaped for a URL, until the daemon has given the ID */
-    bool found, drained;
     outcome outcome;
-    char *fault; /* the reason for an outcome after COMPLETE */
+    bool drained; /* the pump has had every byte, so any further line is an unfinished one */
+    char *fault;  /* the reason for an outcome after COMPLETE */
 
     /* For --reattach. A run is known by when it started. */
     place place;
-    int64_t stopped_run,
-        shown_run;    /* the one being read, if it is over; the last read to its end */
-    uint64_t backoff; /* the last wait in ms, or 0 if the log has gone well since */
-    bool lost;        /* a failure has been reported, and not yet made good */
+    int64_t first_run, run; /* 0 until the container has been found */
+    bool stopped;           /* `run` was over before this attempt */
+    int64_t shown_run;      /* one that has been read to its end */
+    uint64_t backoff;       /* the last wait in ms, or 0 if the log has gone well since */
+    bool lost;              /* a failure has been reported, and not yet made good */
 
     size_t message_size; /* of a daemon error so far */
     char message[LONGEST_MESSAGE];

@@ -45,17 +45,17 @@ static void get_log(container *c)
     get(c, FOLLOWING, endpoint);
 }
 
-/* When the container's last run started, if that run is over; otherwise 0. */
-static int64_t stopped_run(json_t *reply)
+static void read_state(container *c, json_t *reply)
 {
     const char *started = "";
     int running = true, restarting = false;
-    int64_t time = 1; /* for one that has never run, whose start is in the year 1 */
 
     json_unpack(reply, "{s:{s:s,s:b,s?b}}", "State", "StartedAt", &started, "Running", &running,
                 "Restarting", &restarting);
-    unmux_parse_time((const uint8_t *)started, strlen(started), &time);
-    return running && !restarting ? 0 : time;
+    if (!unmux_parse_time((const uint8_t *)started, strlen(started), &c->run))
+        c->run = 1; /* it has never run, and the daemon gives the year 1 */
+    c->first_run = c->first_run ? c->first_run : c->run;
+    c->stopped = !running || restarting;
 }
 
 static void on_inspected(container *c, json_t *reply)
@@ -69,10 +69,9 @@ static void on_inspected(container *c, json_t *reply)
     }
     if (json_unpack(reply, "{s:s}", "Id", &id) == 0)
         set_id(c, id); /* a name can pass to another container */
-    c->found = true;
     c->connection.decoder.mode = tty ? UNMUX_RAW : UNMUX_FRAMED;
-    c->stopped_run = stopped_run(reply);
-    if (c->stopped_run && c->stopped_run == c->shown_run)
+    read_state(c, reply);
+    if (c->stopped && c->run == c->shown_run)
         c->outcome = COMPLETE;
     else
         get_log(c);

@@ -33,13 +33,14 @@ static bool reattach(container *c, unmux_action reason, void (*attach)(void *con
 {
     if (reason == UNMUX_CLOSE_CLEAN) {
         place_settle(&c->place);
-        c->shown_run = c->stopped_run;
+        /* dockerd can end a live log before its last lines, so a run is read once more. */
+        c->shown_run = c->stopped ? c->run : 0;
         c->lost = false;
     } else if (reason == UNMUX_CLOSE_DAEMON_ERROR) {
         if (c->backoff) /* it has got no further, so the log is damaged there */
             return false;
     } else if (reason == UNMUX_CLOSE_MALFORMED || c->outcome == REFUSED ||
-               (c->outcome == ABSENT && (!c->found || c->lost))) {
+               (c->outcome == ABSENT && (!c->run || c->lost))) {
         report_fault(c, reason, "");
         return false;
     } else if (c->outcome == ABSENT) {

@@ -1,7 +1,5 @@
 #include "place.h"
 
-#include <string.h>
-
 #include "since.h"
 #include "unmux_time.h"
 
@@ -68,23 +66,14 @@ static size_t catch_up(stream_place *s, const unmux_line *line)
     return (size_t)(at->size - shown->size);
 }
 
-/* A TTY has no frames to show where a container restarted in mid-line. But where the log once
- * ended, a timestamp is the daemon's, and starts a line. */
-static void find_restart(unmux_line *line)
+/* A stream of which the tail had nothing has no mark, so it goes by the other's. An unfinished line
+ * is not received where it stands in the log, and then only its time can tell. */
+static bool before_tail(const place *p, const stream_place *other, int64_t time)
 {
-    const uint8_t *space = memchr(line->text, ' ', line->text_size);
-    int64_t time;
-
-    if (!space || !unmux_parse_time(line->text, line->text_size, &time))
-        return;
-    line->line_prefix = line->text;
-    line->line_prefix_size = (size_t)(space + 1 - line->text);
-    line->text += line->line_prefix_size;
-    line->text_size -= line->line_prefix_size;
-    line->first = true;
+    return time < p->tailed_at && other->behind && (other->shown.whole || time < other->shown.time);
 }
 
-bool place_advance(place *p, unmux_line *line, bool tty)
+bool place_advance(place *p, unmux_line *line)
 {
     stream_place *s = stream_of(p, line), *other = &p->streams[s == p->streams];
 
@@ -97,10 +86,8 @@ bool place_advance(place *p, unmux_line *line, bool tty)
         line->text += line->text_size - size;
         line->text_size = size;
         line->first = s->received.size == size;
-        if (tty && !line->first)
-            find_restart(line);
-    } else if (!s->shown.ordinal && other->behind && s->received.time < p->tailed_at) {
-        return false; /* the tail had none of this stream, so this is from before it */
+    } else if (!s->shown.ordinal && before_tail(p, other, s->received.time)) {
+        return false;
     }
     s->shown = s->received;
     s->newest = s->shown.time > s->newest ? s->shown.time : s->newest;

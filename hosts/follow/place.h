@@ -47,7 +47,7 @@ log_range place_resume(place *p);
 
 /* Moves past a line, or part of one, and removes from it what has been shown before. Returns false
  * if that is all of it. */
-bool place_advance(place *p, unmux_line *line, bool tty);
+bool place_advance(place *p, unmux_line *line);
 
 /* For the start of a line that a lost connection cut short, and that is not shown: the next request
  * brings it again. */

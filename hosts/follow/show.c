@@ -6,6 +6,7 @@
 
 #include "memory.h"
 #include "output.h"
+#include "restart.h"
 
 void show_open(container *c)
 {
@@ -63,38 +64,42 @@ static void gather_message(container *c, const unmux_line *part)
  * whole. Returns false if that leaves nothing. */
 static bool keep_new(container *c, unmux_line *line)
 {
-    const unmux_decoder *decoder = &c->connection.decoder;
-
-    if (c->drained && (c->outcome == LOST || unmux_finish(decoder) != UNMUX_OK)) {
+    if (c->drained && (c->outcome == LOST || unmux_finish(&c->connection.decoder) != UNMUX_OK)) {
         place_put_back(&c->place, line);
         return false;
     }
-    if (!place_advance(&c->place, line, decoder->mode == UNMUX_RAW))
+    if (!place_advance(&c->place, line))
         return false;
     c->backoff = 0;
     return true;
 }
 
-/* Each part of a line is printed with a newline, so the line's own would only add an empty one. */
-static bool only_ends_its_line(const unmux_line *line)
+static void print(const container *c, const unmux_line *line)
 {
     const size_t size = line->text_size;
 
-    return !line->first && size <= 2 && memcmp(line->text, &"\r\n"[2 - size], size) == 0;
+    /* Each part of a line gets a newline, so the line's own would only add an empty one. */
+    if (!line->first && size <= 2 && memcmp(line->text, &"\r\n"[2 - size], size) == 0)
+        return;
+    output_line(line->stream == UNMUX_STDERR ? STDERR_FILENO : STDOUT_FILENO, c->label,
+                line->line_prefix, c->options->timestamps ? line->line_prefix_size : 0, line->text,
+                size);
 }
 
 bool show_line(void *context, const unmux_line *offered)
 {
     container *c = context;
-    unmux_line line = *offered;
+    const bool hides_restarts = c->connection.decoder.mode == UNMUX_RAW && c->run != c->first_run;
+    unmux_line line = *offered, before;
 
     if (output_stalled())
         return false;
-    if (line.stream == UNMUX_DAEMON_ERROR)
+    if (line.stream == UNMUX_DAEMON_ERROR) {
         gather_message(c, &line);
-    else if ((!c->options->reattach || keep_new(c, &line)) && !only_ends_its_line(&line))
-        output_line(line.stream == UNMUX_STDERR ? STDERR_FILENO : STDOUT_FILENO, c->label,
-                    line.line_prefix, c->options->timestamps ? line.line_prefix_size : 0, line.text,
-                    line.text_size);
+    } else if (!c->options->reattach || keep_new(c, &line)) {
+        while (hides_restarts && split_at_restart(&line, c->run, &before))
+            print(c, &before);
+        print(c, &line);
+    }
     return true;
 }

@@ -44,7 +44,8 @@ static bool parse_duration(const char *text, int64_t now, int64_t *since)
         const double count = strtod(text, &unit);
         const size_t size = strcspn(unit, ".0123456789");
 
-        if (unit == text || unit != text + strspn(text, ".0123456789") || !unit_seconds(unit, size))
+        if (unit == text || unit != text + strspn(text, ".0123456789") ||
+            unit_seconds(unit, size) == 0)
             return false;
         seconds -= sign * count * unit_seconds(unit, size);
         text = unit + size;

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The filter, the follower and the addon against a real daemon. Run it through dockerd.sh.
-: "${DAEMON_PID:?run this through tests/live/dockerd.sh}"
+: "${DAEMON_PIDFILE:?run this through tests/live/dockerd.sh}"
 . tests/common.sh
 follow=build/unmux-follow
 BACKLOG=40000
@@ -126,16 +126,131 @@ test_the_follower_asks_about_ttys_and_names_a_missing_container() {
     done
 }
 
-# Last, since it kills the daemon. The reader is held back so that the log is cut part-way.
-test_a_daemon_that_dies_is_reported() {
+# Checks that $tmp/out and $tmp/err are a container's labelled lines, as `docker logs` has them.
+# Usage: equals_docker_logs NAME [FLAG]...
+equals_docker_logs() {
+    docker logs "$@" >"$tmp/client.out" 2>"$tmp/client.err"
+    for stream in out err; do
+        awk -v label="$1 | " '{ print label $0 }' "$tmp/client.$stream" >"$tmp/labelled.$stream"
+    done
+    matches labelled
+}
+
+test_each_flag_gives_what_docker_logs_gives() {
+    start flags 'seq 500; seq 9 >&2; seq 501 600'
+    start flags-tty 'seq 600' -t
+    docker wait flags flags-tty >/dev/null
+    for name in flags flags-tty; do
+        middle=$(docker logs -t $name 2>/dev/null | sed -n '300s/ .*//p')
+        for flags in --timestamps '--tail 0' '--tail 7' '--tail 105 -t' '--tail all' \
+            "--since $middle" "--since $middle --tail 400" '--since 10m' '--since -1h' \
+            "--since $(date -d "$middle" +%s.%N)" "--since $(TZ=EST5 date -d "$middle" +%FT%T.%N%:z)"; do
+            # shellcheck disable=SC2086 # a list of flags
+            run 0 $follow $flags $name && equals_docker_logs $name $flags
+        done
+        assertEquals 301 "$(grep -c '' "$tmp/out")"
+    done
+    run 0 $follow --tail 1 /flags-tty
+    holds "$tmp/out" '/flags-tty | 600\r\n'
+}
+
+# Usage: reattach NAME [FLAG]...
+reattach() {
+    timeout 100 $follow --reattach "$@" >"$tmp/$1.out" 2>"$tmp/$1.err" &
+    echo $! >"$tmp/$1.pid"
+}
+
+has_lines() {
+    [ "$(grep -c '' "$tmp/$1.out")" -ge "$2" ]
+}
+
+# Usage: followed NAME LINES [FLAG]...
+# Checks a follower's output against `docker logs`, and that removing the container ends it.
+followed() {
+    name=$1
+    eventually has_lines "$name" "$2"
+    shift 2
+    cp "$tmp/$name.out" "$tmp/out"
+    grep -v '^unmux-follow: .*; trying again$' "$tmp/$name.err" >"$tmp/err"
+    equals_docker_logs "$name" "$@"
+    docker rm -f "$name" >/dev/null
+    wait "$(cat "$tmp/$name.pid")"
+    assertEquals 0 $?
+    same "$tmp/$name.out" "$tmp/out"
+}
+
+test_reattach_equals_docker_logs_across_two_restarts() {
+    start again 'seq 3 >&2; sleep 0.1; seq 3000; sleep 600' --stop-timeout 0
+    start again-tty 'seq 3000' -t
+    start again-tail 'seq 3000' --log-driver local
+    docker wait again-tail >/dev/null
+    reattach again
+    reattach again-tty -t
+    reattach again-tail --tail 10
+    for lines in 3000 6000; do
+        eventually has_lines again $lines
+        eventually has_lines again-tail 10
+        docker wait again-tty again-tail >/dev/null
+        docker restart again again-tty again-tail >/dev/null
+    done
+    followed again 9000
+    followed again-tty 9000 -t
+    followed again-tail 6010 --tail 6010
+}
+
+test_reattach_starts_a_new_line_after_a_restart_in_mid_line() {
+    start torn 'printf "hello\nbye"; sleep 600' --stop-signal KILL
+    start torn-tty 'printf "hello\nbye"; sleep 600' --stop-signal KILL -t
+    for name in torn torn-tty; do
+        reattach $name
+        eventually has_lines $name 1
+        docker restart $name >/dev/null
+        eventually has_lines $name 3
+        docker stop $name >/dev/null
+        eventually has_lines $name 4
+        docker rm -f $name >/dev/null
+        wait $!
+        tr -d '\r' <"$tmp/$name.out" >"$tmp/out"
+        holds "$tmp/out" "$name | hello\n$name | bye\n$name | hello\n$name | bye\n"
+    done
+}
+
+daemon_is_back() {
+    [ "$(cat "$DAEMON_PIDFILE" 2>/dev/null)" != "$1" ] && docker version >/dev/null 2>&1
+}
+
+# Each reader is held back, so that its log is cut part-way.
+test_a_daemon_that_dies_is_reported_and_with_reattach_outlived() {
     docker rm -f shell >/dev/null
+    daemon=$(cat "$DAEMON_PIDFILE")
+    mkfifo "$tmp/held"
+    timeout 100 $follow --reattach busy2 >"$tmp/held" 2>"$tmp/busy2.err" &
+    echo $! >"$tmp/busy2.pid"
+    exec 3<"$tmp/held"
+    head -c 1 <&3 >"$tmp/busy2.out"
     { $follow busy1 2>"$tmp/err" || echo $? >"$tmp/status"; } | {
         read -r _
-        kill -KILL "$DAEMON_PID"
+        kill -KILL "$daemon"
         cat >/dev/null
     }
     holds "$tmp/status" '1\n'
     mentions "$tmp/err" 'unmux-follow: busy1: lost the daemon'
+
+    cat <&3 >>"$tmp/busy2.out" &
+    exec 3<&-
+    eventually daemon_is_back "$daemon"
+    followed busy2 $BACKLOG
+    mentions "$tmp/busy2.err" 'unmux-follow: busy2: lost the daemon'
+}
+
+test_reattach_outlives_a_daemon_that_restarts_its_containers() {
+    start always 'seq 3000; sleep 600' --restart always --stop-signal KILL
+    reattach always
+    eventually has_lines always 3000
+    daemon=$(cat "$DAEMON_PIDFILE")
+    kill "$daemon"
+    eventually daemon_is_back "$daemon"
+    followed always 6000
 }
 
 # shellcheck source=/dev/null

@@ -2,6 +2,7 @@
 # Usage: dockerd.sh COMMAND...
 # Runs a command with DOCKER_HOST set to a private dockerd that has the image "busybox-local". The
 # daemon touches no network setting, and is gone afterwards. Where none can run, this says why.
+# Its ID is in the file $DAEMON_PIDFILE, and if the command kills it, it starts again.
 set -eu
 skip() {
     echo "SKIPPED the tests against a real daemon: $1"
@@ -11,14 +12,14 @@ skip() {
 command -v docker >/dev/null || skip "there is no docker client (since Debian 13, in docker-cli)"
 
 state=$(mktemp -d /tmp/unmux.XXXXXX) # short, since it holds unix sockets
-export DOCKER_HOST="unix://$state/socket" DOCKER_CONFIG="$state/client" DAEMON_PID
+export DOCKER_HOST="unix://$state/socket" DOCKER_CONFIG="$state/client" DAEMON_PIDFILE="$state/pid"
 unset DOCKER_CONTEXT DOCKER_TLS_VERIFY DOCKER_CERT_PATH
 PATH=/usr/bin:$PATH:/usr/sbin # the client that came with the daemon
 
 clean_up() {
     docker ps -aq 2>/dev/null | xargs -r docker rm -f >/dev/null || true
-    kill "$DAEMON_PID" 2>/dev/null || true
-    wait "$DAEMON_PID" || true
+    kill "$supervisor" 2>/dev/null || true
+    wait "$supervisor" || true
     # A daemon that a test has killed leaves its containerd, and its mounts.
     [ ! -s "$state/run/containerd/containerd.pid" ] ||
         pkill -F "$state/run/containerd/containerd.pid" -f "$state" || true
@@ -31,17 +32,24 @@ case $(dockerd --version) in
 *' 20.'*) printf '{"deprecated-key-path": "%s/key.json"}\n' "$state" ;;
 *) echo '{}' ;;
 esac >"$state/config.json"
-dockerd --host "$DOCKER_HOST" --config-file "$state/config.json" --pidfile "$state/pid" \
-    --data-root "$state/data" --exec-root "$state/run" --storage-driver vfs \
-    --bridge none --iptables=false --ip6tables=false --ip-masq=false --ip-forward=false \
-    </dev/null >"$state/log" 2>&1 &
-DAEMON_PID=$!
+(
+    trap 'kill $! || true; wait; exit' TERM
+    while :; do
+        dockerd --host "$DOCKER_HOST" --config-file "$state/config.json" --pidfile "$DAEMON_PIDFILE" \
+            --data-root "$state/data" --exec-root "$state/run" --storage-driver vfs \
+            --bridge none --iptables=false --ip6tables=false --ip-masq=false --ip-forward=false &
+        wait $! || true
+        [ -d "$state/image" ] || exit # it never worked
+        sleep 0.3
+    done
+) </dev/null >"$state/log" 2>&1 &
+supervisor=$!
 trap clean_up EXIT
 trap 'exit 1' INT TERM
 
 tries=300
 until docker version >/dev/null 2>&1; do
-    if ! kill -0 $DAEMON_PID 2>/dev/null || [ $((tries -= 1)) = 0 ]; then
+    if ! kill -0 $supervisor 2>/dev/null || [ $((tries -= 1)) = 0 ]; then
         skip "dockerd did not start: $(tail -n 1 "$state/log")"
     fi
     sleep 0.1

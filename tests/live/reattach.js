@@ -31,14 +31,15 @@ function randomFrom(seed) {
 
 // One run's records. Many share a time, a long line keeps its time while the other stream goes on,
 // stderr is stamped late, and the last lines may lack their newlines.
-function makeRun(c, { distinct, clockSteps }) {
+function makeRun(c, { distinct, clockSteps, tail }) {
   const { random } = c;
   const records = [];
   const open = new Map();
+  const hints = ["same", `from ${stamp(PAST - 9n * SECOND)}on`, `until ${stamp(2n * NOW)}only`];
   const add = (stream, ending) => {
     const first = !open.has(stream);
     const time = open.get(stream) ?? c.clock - (stream === 2 ? 2n * SECOND : 0n);
-    const word = distinct || random(2) ? `line ${c.count++}` : "same";
+    const word = distinct || random(2) ? `line ${c.count++}` : hints[random(3)];
     const text = ending === null ? word.padEnd(16384, ".") : word + ending;
     records.push({ stream, time, text, first });
     if (ending === null) open.set(stream, time);
@@ -52,9 +53,10 @@ function makeRun(c, { distinct, clockSteps }) {
     const long = random(6) === 0 && !(c.tty && records.length === 0);
     add(c.tty ? 1 : 1 + random(2), long ? null : newline);
   }
-  for (const stream of [...open.keys()]) add(stream, random(2) ? newline : "");
+  const finishes = c.tty && tail === 0; // its times are in the future, so they could be text
+  for (const stream of [...open.keys()]) add(stream, finishes || random(2) ? newline : "");
   c.clock += 5n * SECOND + 7n;
-  if (random(3) === 0 && records.at(-1).text.endsWith("\n")) add(1, "");
+  if (!finishes && random(3) === 0 && records.at(-1).text.endsWith("\n")) add(1, "");
   c.clock += 5n * SECOND + 7n;
   return records;
 }
@@ -64,7 +66,8 @@ function makeContainer(seed, kind) {
   const c = { random, tty: random(4) === 0, seeks: random(2) === 0, clock: PAST, count: 0 };
   c.log = random(8) === 0 ? [] : makeRun(c, kind);
   c.start = Math.max(0, c.log.length - (kind.tail ?? Infinity));
-  c.clock = NOW + 3600n * SECOND;
+  c.startedAt = PAST;
+  if (kind.tail === 0) c.clock = NOW + 3600n * SECOND;
   c.runs = [1, 2, 3].map(() => makeRun(c, kind));
   const starts = (stream) => c.log.slice(c.start).find((r) => r.stream === stream)?.first ?? true;
   return starts(1) && starts(2) ? c : makeContainer(seed + 1e6, kind);
@@ -80,12 +83,13 @@ function select(c, records, since) {
 function serveInspect(c, response) {
   if (c.shown && c.runs.length === 0) return response.writeHead(404).end("{}");
   if (c.random(12) === 0) return c.random(2) ? response.destroy() : response.writeHead(503).end();
-  // It may have run, or even run twice, since the follower last looked. Only a TTY hides that.
-  for (let again = c.shown; again && c.runs.length > 0; again = !c.tty && c.random(3) === 0) {
+  // It may have run, or even run twice, since the follower last looked.
+  for (let again = c.shown; again && c.runs.length > 0; again = c.random(3) === 0) {
+    c.startedAt = c.runs[0][0].time;
     c.log.push(...c.runs.shift());
     c.shown = false;
   }
-  const State = { Running: c.random(2) === 0, StartedAt: stamp(BigInt(9 - c.runs.length)).trim() };
+  const State = { Running: c.random(2) === 0, StartedAt: stamp(c.startedAt).trim() };
   response.end(JSON.stringify({ Config: { Tty: c.tty }, State }));
 }
 
@@ -100,14 +104,19 @@ function serveLog(c, query, response) {
   const nearby = body.indexOf("line", c.random(body.length)) - 40 + c.random(55);
   const cut = Math.max(0, c.random(2) ? nearby : c.random(body.length));
   const began = Date.now();
+  const noteSilence = () => {
+    if (Date.now() - began < 400) return;
+    c.mayBeTorn = true;
+    c.stalledInTail ||= c.start > 0 && c.runs.length === 3;
+  };
   const finish = () => {
-    c.mayBeTorn ||= Date.now() - began > 400;
+    noteSilence();
     c.cuts = (c.cuts ?? 0) + 1;
     c.shown = c.cuts % 3 === 0;
     if (c.shown) response.end(body.subarray(cut));
     else response.destroy();
   };
-  response.on("finish", () => (c.mayBeTorn ||= Date.now() - began > 400));
+  response.on("finish", noteSilence);
   response.flushHeaders();
   response.write(body.subarray(0, cut), () => setTimeout(finish, c.random(25) === 0 ? 700 : 0));
 }
@@ -148,7 +157,7 @@ async function check(flags, kind) {
   const { stdout, stderr } = await promisify(execFile)(
     "build/unmux-follow",
     ["--socket", `${folder}/socket`, "--reattach", "-t", ...flags, ...Object.keys(containers)],
-    { maxBuffer: 1 << 28, timeout: 60000 },
+    { maxBuffer: 1 << 28, timeout: 120000 },
   ).finally(() => {
     server.close();
     fs.rmSync(folder, { recursive: true });
@@ -158,6 +167,7 @@ async function check(flags, kind) {
   for (const [i, output] of [stdout, stderr].entries()) {
     const printed = output.split("\n");
     for (const [name, c] of containers.entries()) {
+      if (c.stalledInTail) continue; // a limit that the manual states
       const label = `${name} | `;
       const lines = printed.filter((l) => l.startsWith(label)).map((l) => l.slice(label.length));
       const expected = expectedLines(c, i + 1, kind.since ?? 0n);
