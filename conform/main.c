@@ -34,8 +34,15 @@ static void take(const input *in)
 
 static void open_csv(void)
 {
-    if (!(csv = fopen(o.csv, "we")))
+    file table = find_output(o.csv);
+    const file wire = o.replay ? find_output(o.replay) : (file){0};
+
+    if (overwrites(&table, &wire))
+        errx(EXIT_TROUBLE, "%s is both the input and an output", o.replay);
+    if ((table.fd < 0 && !open_file(&table, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC)) ||
+        !(csv = fdopen(table.opened ? table.fd : dup(table.fd), "w")))
         err(EXIT_TROUBLE, "%s", o.csv);
+    setvbuf(csv, NULL, _IOLBF, 0);
     fputs("kind,verdict,fault,inputs,bytes,cuts,stdout,status,peak_mib\n", csv);
 }
 
@@ -107,10 +114,6 @@ static bool replay(const input *in)
 
 static void load(input *in)
 {
-    const file wire = find_output(o.replay), table = o.csv ? find_output(o.csv) : (file){0};
-
-    if (overwrites(&table, &wire))
-        errx(EXIT_TROUBLE, "%s is both the input and an output", o.replay);
     add_file(in, o.replay);
     cut_as_asked(&o, in);
     if (shape_of(in) == SHAPE_UNCLEAR)

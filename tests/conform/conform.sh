@@ -96,6 +96,13 @@ test_nothing_that_the_decoder_started_outlives_an_interrupted_run() {
     eventually has_ended
 }
 
+test_a_table_sent_to_an_open_descriptor_is_appended() {
+    echo old >"$tmp/log"
+    build/unmux-conform --seconds 60 --kinds frames --csv /dev/stdout $planted >>"$tmp/log"
+    mentions "$tmp/log" old
+    mentions "$tmp/log" frames,pass,,5
+}
+
 test_trouble_is_no_verdict() {
     conform 2 ./missing
     mentions "$tmp/err" 'cannot run the decoder'
