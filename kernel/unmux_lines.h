@@ -20,8 +20,8 @@
 extern "C" {
 #endif
 
-/* A line, or part of one. It points into the input when the line lies within one piece, and into a
- * line buffer otherwise, and is valid until the sink returns. */
+/* A line, or part of one, valid until the sink returns. It points into a line buffer or, for a
+ * usual line that lies within one piece, into the input. */
 typedef struct unmux_line {
     const uint8_t *prefix; /* `timestamp SP`, `details SP` or both, on a line's first part only */
     size_t prefix_size;    /* 0 if none was promised, or if the text lacks it */
@@ -43,8 +43,8 @@ typedef bool unmux_line_sink(void *context, const unmux_line *line);
  * and the next fragment's. A longer one may come in parts, which never end inside a UTF-8 character
  * if `capacity` covers those two prefixes and four bytes more.
  *
- * Without room for both prefixes a line forgets its own, and goes on as one that has none. A prefix
- * longer than `capacity` stays as text. */
+ * A prefix longer than `capacity` stays as text. A line whose prefix leaves no room for the next
+ * fragment's, or for text that starts like one, forgets it and goes on as a line that has none. */
 typedef struct unmux_line_buffer {
     uint8_t *data;
     size_t capacity;
@@ -69,8 +69,8 @@ typedef struct unmux_lines {
  *
  * A prefix is looked for at the start of each frame. Raw input has none, so there it is looked for
  * at the start of each line, and 16,384 bytes after the last one. If it is not there, the daemon
- * may have lengthened the text: an exact repeat of the line's prefix, unless that is a lone space,
- * then counts from up to 49,152 bytes after.
+ * may have lengthened the text: an exact repeat of the line's prefix then counts from up to 49,152
+ * bytes after, unless that prefix is a lone space or fills over half of the buffer.
  *
  * A line keeps its first prefix and drops the later ones. But one with other details, or with
  * another timestamp under `split_stamps`, starts a new line, and the old one ends with no newline.

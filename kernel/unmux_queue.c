@@ -87,6 +87,8 @@ static bool is_ahead(const unmux_queue *q, const unmux_node *node)
 
 void unmux_queue_wake(unmux_queue *q, unmux_node *node)
 {
+    if ((uintptr_t)node == q->serving_ && !node->prev_)
+        q->serving_ = 0; /* it was never queued: a new connection has the old one's memory */
     if ((uintptr_t)node == q->serving_) {
         if (q->removed_) { /* it returns to its place, and pays for the visit */
             append(q, q->list_, node);
@@ -153,10 +155,14 @@ static void charge_list(unmux_queue *q, int list, uint64_t cost)
     q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, QUIET) : QUIET);
 }
 
-/* Debts are capped, here and by the overdraft, so that a jump of the clock is soon forgotten. */
+/* The system may stall a visit, and the clock may jump. So no one visit puts a node ahead, and
+ * debts are capped, here and by the overdraft. */
 static void charge_node(const unmux_queue *q, unmux_node *node, uint64_t cost)
 {
-    node->served_ = least(most(node->served_, q->fair_) + cost, q->fair_ + 2 * TURN);
+    if (node->served_ <= q->fair_)
+        node->served_ = q->fair_ + least(cost, TURN - 1);
+    else
+        node->served_ = least(node->served_ + cost, q->fair_ + 2 * TURN);
     node->stayed_ += cost;
 }
 

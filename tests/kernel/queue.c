@@ -15,6 +15,7 @@ typedef struct connection {
 static connection busy[MANY], quiet;
 static unmux_queue queue;
 static size_t spent, visits;
+static bool reopening;
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
@@ -33,6 +34,8 @@ static unmux_status serve_and_rejoin(void *context, unmux_budget *budget)
 {
     if (context == &quiet) {
         unmux_queue_remove(&queue, &quiet.node);
+        if (reopening)
+            quiet.node = (unmux_node){.context = &quiet};
         unmux_queue_wake(&queue, &quiet.node);
     }
     return serve(context, budget);
@@ -142,6 +145,34 @@ TEST(a_serve_that_removes_and_wakes_itself_gets_only_its_share)
     assert_in_range(quiet.served, 4900 * TURN, 5100 * TURN);
 }
 
+TEST(a_new_connection_in_an_old_ones_memory_does_not_take_its_place)
+{
+    start(0);
+    send(&quiet, 0);
+    send(&busy[0], 1);
+    reopening = true;
+    unmux_queue_turn(&queue, (unmux_budget){TURN, 2}, serve_and_rejoin);
+    reopening = false;
+    assert_int_equal(busy[0].served, 1);
+}
+
+static uint64_t stalling_in_the_first_visit(void)
+{
+    return a_microsecond_a_visit() + (visits > 0 ? 5000000 : 0);
+}
+
+TEST(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog)
+{
+    start(64);
+    visits = 0;
+    for (int i = 0; i < 2; i++) {
+        send(&quiet, 16);
+        for (int turns = 0; turns < 10; turns++)
+            unmux_queue_turn_for(&queue, 0, stalling_in_the_first_visit, serve);
+        assert_int_equal(quiet.waiting, 0);
+    }
+}
+
 TEST(a_count_of_0_stands_for_its_default)
 {
     start(0);
@@ -221,6 +252,8 @@ int main(void)
         cmocka_unit_test(wake_ups_with_nothing_to_do_still_spend_the_budget),
         cmocka_unit_test(a_removed_connection_is_not_served),
         cmocka_unit_test(a_serve_that_removes_and_wakes_itself_gets_only_its_share),
+        cmocka_unit_test(a_new_connection_in_an_old_ones_memory_does_not_take_its_place),
+        cmocka_unit_test(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog),
         cmocka_unit_test(a_count_of_0_stands_for_its_default),
         cmocka_unit_test(a_duration_of_0_stands_for_the_default),
         cmocka_unit_test(a_host_can_ask_whether_anything_is_queued),
