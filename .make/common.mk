@@ -2,10 +2,11 @@
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 
+# Only a hint: what is needed may be here in a form that the check does not know.
 MISSING := $(shell CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' LIB_FUZZING_ENGINE='$(LIB_FUZZING_ENGINE)' \
 	sh .make/packages.sh missing $(or $(MAKECMDGOALS),all))
 ifneq ($(MISSING),)
-$(error missing $(MISSING); `make $(strip deps $(MAKECMDGOALS))` installs what is needed)
+$(warning did not find $(MISSING); if this fails, run `make $(strip deps $(MAKECMDGOALS))`)
 endif
 
 CFLAGS ?= -O2

@@ -17,7 +17,7 @@ program() {
 
 header() {
     # shellcheck disable=SC2086 # lists of words
-    echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 || lacks "$1"
+    echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -x "${3:-c}" -E - >/dev/null 2>&1 || lacks "$1"
 }
 
 path() {
@@ -30,7 +30,7 @@ needs() {
 
 packages_for() {
     case $1 in
-    all | install)
+    all | install | conform)
         compiler=${CC:-cc}
         program gcc "${compiler%% *}"
         header libc6-dev stdio.h
@@ -51,7 +51,7 @@ packages_for() {
     bench)
         needs all
         program g++ c++
-        path libbenchmark-dev /usr/include/benchmark/benchmark.h
+        header libbenchmark-dev benchmark/benchmark.h c++
         ;;
     bench-peers)
         needs all
@@ -91,6 +91,7 @@ packages_for() {
         program z3 z3
         program cvc4 cvc4
         ;;
+    test-conform) needs all shunit2 ;;
     shunit2) program shunit2 shunit2 ;;
     test)
         needs all shunit2

@@ -1,5 +1,5 @@
 build/obj/shim.o: bench/throughput/shim.cc $(COMMON)
-	$(CXX) -O2 -Wall -Wextra $(CXXFLAGS) -c -o $@ $<
+	$(CXX) -O2 -Wall -Wextra $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
 
 build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/shim.o \
 		build/libunmux.a $(COMMON)
