@@ -9,7 +9,7 @@ typedef struct parser {
     bool bad;
 } parser;
 
-static bool skip(parser *p, char wanted)
+static bool skip(parser *p, uint8_t wanted)
 {
     if (p->in.size == 0 || *p->in.data != wanted)
         return false;
@@ -30,7 +30,7 @@ static int32_t digit(parser *p)
 }
 
 /* Reads `digits` digits for a value from min to max, and then `separator` unless that is 0. */
-static int32_t field(parser *p, int digits, int32_t min, int32_t max, char separator)
+static int32_t field(parser *p, int digits, int32_t min, int32_t max, uint8_t separator)
 {
     int32_t value = 0;
 
@@ -61,7 +61,7 @@ static int32_t days_since_1970(parser *p)
     return first + day - 1 - first_day(1970, 1);
 }
 
-static int32_t hours_and_minutes(parser *p, char separator)
+static int32_t hours_and_minutes(parser *p, uint8_t separator)
 {
     const int32_t hours = field(p, 2, 0, 23, ':');
 
