@@ -40,7 +40,7 @@ lint-js: build/npm/lint/installed
 
 lint-other:
 	@shellcheck -x $(call FILES,*.sh run)
-	@mandoc -Tlint -Wwarning hosts/filter/unmux.1
+	@mandoc -Tlint -Wwarning hosts/*/*.1
 	@! gofmt -d bench/peers | grep .
 	@$(GO) vet bench/peers/stdcopy.go
 	@/usr/bin/flake8 bench/peers

@@ -36,7 +36,7 @@ test: all $(KERNEL_TESTS:%=build/tests/%) build/tests/unmux build/tests/unmux-fl
 	$(call RUN_SCRIPTS,tests/commands/*.sh)
 
 test-vendor: all
-	$(call RUN_SCRIPTS,tests/vendor/routes.sh tests/vendor/docs.sh)
+	$(call RUN_SCRIPTS,tests/vendor/*.sh)
 
 test-bench: build/latency build/throughput
 	$(call RUN_SCRIPTS,tests/bench.sh)

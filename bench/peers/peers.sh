@@ -6,7 +6,7 @@ command_of() {
     unmux) echo build/unmux ;;
     unmux-lines) echo build/unmux --lines ;;
     go-stdcopy) echo build/stdcopy ;;
-    docker-py) echo /usr/bin/python3 bench/peers/docker_py.py ;;
+    docker-py) echo "$PYTHON" bench/peers/docker_py.py ;;
     *) echo "node bench/peers/npm.js $1" ;;
     esac
 }

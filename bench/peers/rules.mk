@@ -1,5 +1,6 @@
-# Debian's Go packages are found by path, not as modules.
-GO := GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE='$(CURDIR)/build/go-cache' go
+# Where Debian puts the peers. Its Go packages are found by path, not as modules.
+export PYTHON ?= /usr/bin/python3
+GO := GO111MODULE=off GOPATH='$(GOPATH):/usr/share/gocode' GOCACHE='$(CURDIR)/build/go-cache' go
 
 build/stdcopy: bench/peers/stdcopy.go
 	$(GO) build -o $@ $<
