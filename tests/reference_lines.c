@@ -1,39 +1,50 @@
 #include "reference_lines.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define ESCAPED DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ%+-._~"
+enum {
+    FRAGMENT = 16384,
+    LONGEST_FRAGMENT = 49152
+};
 
 typedef struct parser {
     const uint8_t *at, *end;
 } parser;
 
-/* Skips up to `most` bytes that are in the set, and returns how many. */
-static size_t skip(parser *p, const char *set, size_t most)
+/* In a shape, 9 stands for any digit, and k for any byte of a query-escaped key or value. */
+static bool fits(uint8_t c, char shape)
+{
+    const bool digit = c >= '0' && c <= '9';
+
+    if (shape == 'k')
+        return digit || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '%' || c == '+' ||
+               c == '-' || c == '.' || c == '_' || c == '~';
+    return shape == '9' ? digit : c == shape;
+}
+
+/* Skips up to `most` bytes of one shape, and returns how many. */
+static size_t skip(parser *p, char shape, size_t most)
 {
     size_t n = 0;
 
-    for (; n < most && p->at < p->end && *p->at && strchr(set, *p->at); n++)
+    for (; n < most && p->at < p->end && fits(*p->at, shape); n++)
         p->at++;
     return n;
 }
 
-/* In a shape, 9 stands for any digit. */
 static bool match(parser *p, const char *shape)
 {
     for (; *shape; shape++)
-        if (!skip(p, *shape == '9' ? DIGITS : (char[]){*shape, 0}, 1))
+        if (!skip(p, *shape, 1))
             return false;
     return true;
 }
 
 static bool timestamp(parser *p)
 {
-    if (!match(p, "9999-99-99T99:99:99") || (match(p, ".") && !skip(p, DIGITS, 9)))
+    if (!match(p, "9999-99-99T99:99:99") || (match(p, ".") && !skip(p, '9', 9)))
         return false;
-    return skip(p, "+-", 1) ? match(p, "99:99 ") : match(p, "Z ");
+    return match(p, "+") || match(p, "-") ? match(p, "99:99 ") : match(p, "Z ");
 }
 
 static bool details(parser *p)
@@ -41,62 +52,134 @@ static bool details(parser *p)
     if (match(p, " "))
         return true;
     for (bool first = true; first || match(p, ","); first = false) {
-        if ((!skip(p, ESCAPED, SIZE_MAX) && first) || !match(p, "="))
+        if ((!skip(p, 'k', SIZE_MAX) && first) || !match(p, "="))
             return false;
-        skip(p, ESCAPED, SIZE_MAX);
+        skip(p, 'k', SIZE_MAX);
     }
     return match(p, " ");
 }
 
-static size_t prefix_size(parser p, ref_prefixes wanted)
+/* The size of the prefix that starts the bytes, or 0. Sets how many look like the start of one. */
+static size_t prefix_size(const ref_lines *r, const uint8_t *data, size_t size, size_t *alike)
 {
-    const uint8_t *start = p.at;
+    parser p = {data, data + (size < r->capacity ? size : r->capacity)};
+    const bool found = (!r->timestamps || timestamp(&p)) && (!r->details || details(&p));
 
-    if ((wanted.timestamps && !timestamp(&p)) || (wanted.details && !details(&p)))
-        return 0;
-    return (size_t)(p.at - start) <= wanted.longest ? (size_t)(p.at - start) : 0;
+    *alike = (size_t)(p.at - data);
+    return found ? *alike : 0;
 }
 
-/* The open line, or a new one that starts at `text`. */
-static ref_line *open_line(ref_lines *r, bool *open, const uint8_t *text)
+static size_t remembered(const ref_line *line)
 {
-    if (!*open)
-        r->lines[r->count++] = (ref_line){.text = text};
-    *open = true;
-    return &r->lines[r->count - 1];
+    return line->forgets_at == SIZE_MAX ? line->prefix_size : 0;
 }
 
-ref_lines ref_split_lines(const ref_stream *stream, bool of_stderr, ref_prefixes prefixes)
+static bool starts_another(const ref_lines *r, const ref_line *line, const uint8_t *prefix,
+                           size_t size)
 {
-    ref_lines r = {malloc((stream->offset + 1) * sizeof(ref_line)), 0, malloc(stream->offset + 1)};
-    uint8_t *text = r.text;
-    bool open = false;
+    parser old = {line->start, line->start + remembered(line)}, new = {prefix, prefix + size};
 
-    if (!r.lines || !r.text)
-        abort();
-    for (const ref_frame *f = stream->frames; f < stream->frames + stream->count; f++) {
-        if (f->stream == 3 || (f->stream == 2) != of_stderr)
-            continue;
-        for (parser p = {f->payload, f->payload + f->size}; p.at < p.end;) {
-            const size_t prefix = prefix_size(p, prefixes);
-            ref_line *line = open_line(&r, &open, text);
-
-            if (line->fragments++ == 0) {
-                line->prefix = p.at;
-                line->prefix_size = prefix;
-            } else if (prefix > line->longest_repeat) {
-                line->longest_repeat = prefix;
-            }
-            p.at += prefix;
-            for (size_t n = 0; p.at < p.end; n++) {
-                if (stream->raw && (!open || (prefix > 0 && n == 16384)))
-                    break;
-                line = open_line(&r, &open, text);
-                line->fragments += line->fragments == 0;
-                line->text_size++;
-                open = (*text++ = *p.at++) != '\n';
-            }
-        }
+    if (old.at == old.end || size == 0)
+        return false;
+    if (r->timestamps && !r->split_stamps) {
+        timestamp(&old);
+        timestamp(&new);
     }
-    return r;
+    return old.end - old.at != new.end - new.at ||
+           memcmp(old.at, new.at, (size_t)(new.end - new.at)) != 0;
+}
+
+/* Raw text that has gone on for a whole fragment: how far it is to a repeat of the line's prefix.
+ */
+static size_t to_repeat(const ref_lines *r, ref_line *line, const uint8_t *data, size_t size)
+{
+    const size_t own = remembered(line), latest = LONGEST_FRAGMENT - FRAGMENT;
+
+    if (own < 2 || 2 * own > r->capacity)
+        return size;
+    const uint8_t *repeat =
+        memmem(data, size < latest + own ? size : latest + own, line->start, own);
+
+    for (size_t n = line->undecided + 1; !repeat && n < own && n <= size; n++)
+        if (size - n <= latest && memcmp(data + size - n, line->start, n) == 0)
+            line->undecided = n;
+    return repeat ? (size_t)(repeat - data) : size;
+}
+
+/* The frame that holds the stream's next byte, or null. */
+static const ref_frame *next_frame(ref_lines *r)
+{
+    for (; r->frame < r->stream->count; r->frame++, r->at = 0) {
+        const ref_frame *f = &r->stream->frames[r->frame];
+
+        if (f->stream != 3 && (f->stream == 2) == r->of_stderr && r->at < f->size)
+            return f;
+    }
+    return NULL;
+}
+
+/* Adds one fragment to the line. Returns false if the line has ended. */
+static bool add_fragment(ref_lines *r, ref_line *line, const ref_frame *f)
+{
+    const uint8_t *data = f->payload + r->at;
+    const bool raw = r->stream->raw;
+    size_t size = f->size - r->at, alike = 0;
+    const size_t prefix = raw || r->at == 0 ? prefix_size(r, data, size, &alike) : 0;
+
+    if (!line->start) {
+        line->start = data;
+        line->prefix_size = prefix;
+        line->contiguous = !r->interrupted;
+    } else {
+        line->next_prefix = prefix > line->next_prefix ? prefix : line->next_prefix;
+        line->contiguous = false;
+        if (remembered(line) + alike > r->capacity)
+            line->forgets_at = line->text_size;
+    }
+    r->interrupted = data != line->start && starts_another(r, line, data, prefix);
+    if (r->interrupted)
+        return false;
+
+    line->undecided = prefix == 0 && alike == size && (raw || f->size < f->length) ? size : 0;
+    data += prefix;
+    size -= prefix;
+    if (raw && prefix > 0)
+        size = size < FRAGMENT ? size : FRAGMENT;
+    else if (raw)
+        size = to_repeat(r, line, data, size);
+
+    const uint8_t *newline = memchr(data, '\n', size);
+
+    if (newline) {
+        line->end = newline + 1;
+        size = (size_t)(line->end - data);
+    }
+    memcpy(r->room + line->text_size, data, size);
+    line->text_size += size;
+    r->at += prefix + size;
+    return !newline;
+}
+
+bool ref_next_line(ref_lines *r, ref_line *line)
+{
+    *line = (ref_line){.text = r->room, .forgets_at = SIZE_MAX};
+    for (const ref_frame *f; (f = next_frame(r)) && add_fragment(r, line, f);)
+        continue;
+    return line->start != NULL;
+}
+
+size_t ref_cut_character(const uint8_t *text, size_t size)
+{
+    size_t lead = size;
+
+    while (lead > 0 && size - lead < 3 && text[lead - 1] >> 6 == 2)
+        lead--;
+    if (lead-- == 0)
+        return 0;
+    const size_t length = text[lead] >= 0xf0   ? 4
+                          : text[lead] >= 0xe0 ? 3
+                          : text[lead] >= 0xc0 ? 2
+                                               : 1;
+
+    return size - lead < length ? size - lead : 0;
 }

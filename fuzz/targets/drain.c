@@ -1,13 +1,18 @@
 /* The drain and the queue, against a model of many connections. Nothing is lost, reordered or
- * starved, and no turn exceeds its budget. The body is a script of two-byte steps, the choices
- * decide what happens inside a turn, and settings[0] and [1] are the first budget. */
+ * starved, and no turn exceeds its budget or its time. The body is a script of two-byte steps, the
+ * choices decide what happens inside a turn, and settings[0] and [1] are the first budget.
+ *
+ * If settings[2] is not 0, steps may also bring a clock, a budget with a 0 in it, or an end to the
+ * turn. From 224 up, the input is a steady load instead: see load.h. */
 #include "corpus/gen.h"
 #include "fuzz/harness/harness.h"
-#include "unmux_queue.h"
+#include "fuzz/harness/load.h"
+#include "fuzz/harness/turn_oracle.h"
 
 enum {
     CONNECTIONS = 8,
     MAX_STEPS = 128,
+    MAX_MOVES = 32, /* of connections to new memory */
     WIRE = 400
 };
 
@@ -18,52 +23,49 @@ typedef struct source {
 } source;
 
 typedef struct connection {
-    unmux_node node;
+    member member;
     unmux_decoder decoder;
     unmux_input in; /* what has arrived and is not yet consumed */
     const source *source;
     fuzz_oracle oracle;
     int slot;
-    bool queued, served;
-    unmux_budget since_woken;
-    unmux_budget overtaken[CONNECTIONS]; /* what each other has spent while this one waits */
+    double waits_since;
 } connection;
 
-static source sources[GEN_WORKLOADS];
+/* Stored scripts name these by number, so the list must not grow. */
+static source sources[GEN_DAMAGED + 1];
+#define SOURCES (int)(sizeof sources / sizeof *sources)
+
 static struct {
     fuzz_input input;
-    unmux_queue queue;
     connection *slots[CONNECTIONS];
-    unmux_budget budget, spent;
-    size_t offered;
-    bool calm; /* no refusals or surprises, so that everything can finish */
-    bool refused;
+    size_t moves, offered;
+    double spent; /* in turns */
+    bool calm;    /* no refusals or surprises, so that everything can finish */
+    bool refused, failed;
 } model;
 
-static void reopen(int slot, int workload)
+/* A host's allocator may give the new connection the old one's address, or never use that again. */
+static void reopen(int slot, int workload, bool moves)
 {
     connection *c = model.slots[slot];
 
-    if (c)
-        unmux_queue_remove(&model.queue, &c->node);
-    free(c);
-    c = model.slots[slot] = calloc(1, sizeof *c);
-    CHECK(c);
-    c->node.context = c;
-    c->decoder.mode = UNMUX_AUTO;
-    c->source = &sources[workload % GEN_WORKLOADS];
-    c->in.data = c->source->wire;
-    c->oracle.ref = &c->source->ref;
-    c->slot = slot;
-    for (int i = 0; i < CONNECTIONS; i++)
-        if (model.slots[i])
-            model.slots[i]->overtaken[slot] = (unmux_budget){0, 0};
-}
+    if (c) {
+        NOTE("Reopen %d", slot);
+        remove_member(&c->member);
+    }
+    if (c && moves && model.moves++ < MAX_MOVES) {
+        fuzz_free(memset(c, 0xdd, sizeof *c), sizeof *c);
+        c = NULL;
+    }
+    c = model.slots[slot] = c ? c : fuzz_alloc(sizeof *c);
+    const source *s = &sources[workload % SOURCES];
 
-static void restart_counts(connection *c)
-{
-    c->since_woken = (unmux_budget){0, 0};
-    memset(c->overtaken, 0, sizeof c->overtaken);
+    *c = (connection){.decoder.mode = UNMUX_AUTO,
+                      .in.data = s->wire,
+                      .source = s,
+                      .oracle.ref = &s->ref,
+                      .slot = slot};
 }
 
 static void wake(connection *c, size_t arriving)
@@ -71,108 +73,130 @@ static void wake(connection *c, size_t arriving)
     const size_t unsent = (size_t)(c->source->wire + c->source->size - c->in.data) - c->in.size;
 
     c->in.size += arriving < unsent ? arriving : unsent;
-    if (!c->queued)
-        restart_counts(c);
-    c->queued = true;
-    unmux_queue_wake(&model.queue, &c->node);
+    NOTE("Wake %d, which has %zu bytes", c->slot, c->in.size);
+    if (!c->member.queued)
+        c->waits_since = model.spent;
+    wake_member(&c->member);
 }
 
 static size_t sink(void *context, const unmux_piece *piece)
 {
+    static const size_t negative[] = {SIZE_MAX, SIZE_MAX / 2 + 1};
     const uint8_t choice = model.calm ? 0 : fuzz_choose(&model.input);
-    const size_t taken = choice >= 192 && choice - 192U < piece->size ? choice - 192U : piece->size;
+    size_t taken = choice >= 192 && choice - 192U < piece->size ? choice - 192U : piece->size;
 
-    CHECK(!model.refused);
+    CHECK(!model.refused && !model.failed);
+    model.failed = choice == 190 || choice == 191;
     model.refused = taken < piece->size;
     model.offered++;
-    expect_piece(&((connection *)context)->oracle, piece, taken);
-    return taken;
+    expect_piece(&((connection *)context)->oracle, piece, model.failed ? 0 : taken);
+    if (choice == 189)
+        taken = SIZE_MAX / 2; /* more than all is all */
+    return model.failed ? negative[choice % 2] : taken;
 }
 
-static void add(unmux_budget *total, unmux_budget cost)
+static unmux_status drain(connection *c, unmux_budget *budget)
 {
-    total->bytes += cost.bytes;
-    total->frames += cost.frames;
-}
+    const unmux_budget grant = budget ? *budget : (unmux_budget){SIZE_MAX, SIZE_MAX};
+    const size_t unread = c->in.size;
 
-static void check_fairness(connection *c, unmux_budget cost)
-{
-    const bool backlog =
-        c->since_woken.bytes >= model.budget.bytes || c->since_woken.frames >= model.budget.frames;
+    model.offered = 0;
+    model.refused = model.failed = false;
+    const unmux_status status = unmux_drain(&c->decoder, &c->in, budget, sink, c);
+    const unmux_budget used = {unread - c->in.size, model.offered};
 
-    for (int i = 0; i < CONNECTIONS; i++) {
-        connection *waiter = model.slots[i];
-        unmux_budget *ahead = &waiter->overtaken[c->slot];
-
-        if (waiter == c || !waiter->queued)
-            continue;
-        CHECK(waiter->served || !backlog);
-        /* At worst it waits out this round and the next. */
-        add(ahead, cost);
-        CHECK((ahead->bytes + 1) / 2 <= model.budget.bytes);
-        CHECK((ahead->frames + 1) / 2 <= model.budget.frames);
+    NOTE("  Drain %d: %zu of %zu bytes, %zu of %zu frames, status %d", c->slot, used.bytes,
+         grant.bytes, used.frames, grant.frames, status);
+    CHECK(used.bytes <= grant.bytes && used.frames <= grant.frames);
+    if (budget) {
+        CHECK_EQ(budget->bytes, grant.bytes - used.bytes);
+        CHECK_EQ(budget->frames, grant.frames - used.frames);
     }
-    add(&c->since_woken, cost);
-    memset(c->overtaken, 0, sizeof c->overtaken);
-    c->served = true;
+    CHECK_EQ(status, c->decoder.error || model.failed ? UNMUX_FAILED
+                     : model.refused                  ? UNMUX_BLOCKED
+                     : c->in.size > 0                 ? UNMUX_YIELDED
+                                                      : UNMUX_NEED_INPUT);
+    CHECK(status != UNMUX_YIELDED || used.bytes == grant.bytes || used.frames == grant.frames);
+    return status;
+}
+
+/* At worst it waits out a round, in which the backlog gets a third of the loop. */
+static void expect_no_starving(const connection *c)
+{
+    CHECK(turns.pace.clock != NO_CLOCK || model.spent - c->waits_since <= 6 * CONNECTIONS);
+}
+
+/* Hosts wake and close connections from inside a turn, this one included. */
+static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
+{
+    const int slot = choice % CONNECTIONS;
+
+    if (choice >= 224) {
+        reopen(slot, choice / CONNECTIONS, choice < 248);
+        if (choice >= 240 && model.input.head.settings[2] && model.slots[slot] != c)
+            wake(model.slots[slot], WIRE);
+    } else if (choice >= 160) {
+        wake(model.slots[slot], choice % 64);
+    } else if (choice >= 152 && model.input.head.settings[2]) {
+        NOTE("Surprise %d", slot);
+        if (slot & 1)
+            remove_member(&c->member);
+        if (slot & 2)
+            wake(c, 0);
+        if (slot & 4)
+            end_turn();
+        if (slot == 0) /* a serve function that overwrites its budget gains nothing */
+            *budget = (unmux_budget){SIZE_MAX, SIZE_MAX};
+    }
 }
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
     connection *c = context;
-    const unmux_budget grant = *budget;
     const size_t unread = c->in.size;
 
-    CHECK(c->queued && grant.bytes > 0 && grant.frames > 0);
-    model.offered = 0;
-    model.refused = false;
-    const unmux_status status = unmux_drain(&c->decoder, &c->in, budget, sink, c);
-    const unmux_budget cost = {unread - c->in.size, model.offered > 0 ? model.offered : 1};
+    expect_no_starving(c);
+    const unmux_status status = drain(c, budget);
 
-    CHECK(cost.bytes <= grant.bytes && budget->bytes == grant.bytes - cost.bytes);
-    CHECK(cost.frames <= grant.frames && budget->frames == grant.frames - model.offered);
-    CHECK((status == UNMUX_FAILED) == (c->decoder.error != UNMUX_OK));
-    CHECK((status == UNMUX_BLOCKED) == model.refused);
-    CHECK(status == UNMUX_FAILED || (status == UNMUX_NEED_INPUT) == (c->in.size == 0));
-    CHECK(status != UNMUX_YIELDED || budget->bytes == 0 || budget->frames == 0);
-    add(&model.spent, cost);
-    CHECK(model.spent.bytes <= model.budget.bytes && model.spent.frames <= model.budget.frames);
-    check_fairness(c, cost);
-    c->queued = status == UNMUX_YIELDED;
-
-    /* Hosts wake and close connections from inside a turn, this one included. An empty connection
-     * that woke itself could use up an unlimited budget only very slowly, so that is rationed. */
-    const uint8_t surprise = model.calm || model.spent.frames > 64 ? 0 : fuzz_choose(&model.input);
-    if (surprise >= 224)
-        reopen(surprise % CONNECTIONS, surprise / CONNECTIONS);
-    else if (surprise >= 160)
-        wake(model.slots[surprise % CONNECTIONS], surprise % 64);
+    model.spent += do_work((unmux_budget){unread - c->in.size, model.offered},
+                           (uint64_t)(model.offered + 1) << 2 * c->slot);
+    c->waits_since = model.spent;
+    /* An empty connection that woke itself could use up an unlimited budget only very slowly, so
+     * surprises are rationed. */
+    if (!model.calm && turns.spent.frames < 64)
+        surprise(c, budget, fuzz_choose(&model.input));
     return status;
 }
 
-static bool turn(void)
+static void change_pace(pace chosen)
 {
-    bool waiting = false;
-
-    model.spent = (unmux_budget){0, 0};
-    const bool more = unmux_queue_turn(&model.queue, model.budget, serve);
+    set_pace(chosen);
     for (int i = 0; i < CONNECTIONS; i++)
-        waiting |= model.slots[i]->queued;
-    CHECK(more == waiting);
-    CHECK(!more || model.spent.bytes == model.budget.bytes ||
-          model.spent.frames == model.budget.frames);
-    return more;
+        model.slots[i]->waits_since = model.spent;
 }
 
 static void set_budget(size_t bytes, size_t frames)
 {
-    model.budget = (unmux_budget){bytes, frames};
-    for (int i = 0; i < CONNECTIONS; i++)
-        restart_counts(model.slots[i]);
+    change_pace((pace){.budget = {bytes, frames}});
+}
+
+static void choose_pace(unsigned kind, unsigned detail, uint8_t amount)
+{
+    /* From 0 and 1 ns to over a second, and the most that there is. */
+    const uint64_t duration = amount == 255 ? UINT64_MAX : (uint64_t)(amount % 8) << amount / 8;
+
+    if (kind == 0)
+        set_budget(fuzz_size(amount), fuzz_size((uint8_t)detail));
+    else if (kind == 1)
+        set_budget(amount, detail);
+    else
+        change_pace(
+            (pace){(clock_kind)(EXACT_CLOCK + detail % 4), {0, 0}, duration, kind + detail});
 }
 
 static void step(uint8_t action, uint8_t amount)
 {
+    const unsigned variant = model.input.head.settings[2] ? action / 64 : 0;
     connection *c = model.slots[action % CONNECTIONS];
 
     switch (action / CONNECTIONS % 8) {
@@ -182,43 +206,48 @@ static void step(uint8_t action, uint8_t amount)
         wake(c, fuzz_size(amount));
         break;
     case 3:
-        reopen(c->slot, amount);
+        reopen(c->slot, amount, variant % 2 == 0);
         break;
     case 4:
-        unmux_queue_remove(&model.queue, &c->node);
-        c->queued = false;
+        NOTE("Remove %d", c->slot);
+        remove_member(&c->member);
+        if (variant == 1)
+            end_turn();
+        else if (variant > 1) /* outside the queue, where a budget can be spent from the start */
+            drain(c, &(unmux_budget){amount / 4, amount % 4});
         break;
     case 5:
-        set_budget(fuzz_size(amount), fuzz_size(action % CONNECTIONS));
+        choose_pace(variant, action % CONNECTIONS, amount);
         break;
     default:
-        for (int turns = amount % 8; turn() && turns > 0; turns--)
+        for (int more = amount % 8; take_turn() && more > 0; more--)
             continue;
+        for (int i = 0; i < CONNECTIONS; i++)
+            if (model.slots[i]->member.queued)
+                expect_no_starving(model.slots[i]);
     }
 }
 
 /* Sends the rest of every stream: the first through a greedy drain, the others through turns. */
 static void finish(void)
 {
-    connection *greedy = model.slots[0];
-
     model.calm = true;
-    model.refused = false;
     for (int i = 0; i < CONNECTIONS; i++)
         wake(model.slots[i], WIRE);
-    CHECK(unmux_drain(&greedy->decoder, &greedy->in, NULL, sink, greedy) != UNMUX_YIELDED);
-    for (int turns = 0; turn(); turns++)
-        if (turns == 4 * CONNECTIONS)
+    drain(model.slots[0], NULL);
+    change_pace(turns.pace);
+    for (int count = 0; take_turn(); count++)
+        if (count == CONNECTIONS)
             set_budget(SIZE_MAX, SIZE_MAX);
     for (int i = 0; i < CONNECTIONS; i++) {
-        CHECK(model.slots[i]->oracle.frame == model.slots[i]->source->ref.count);
+        CHECK_EQ(model.slots[i]->oracle.frame, model.slots[i]->source->ref.count);
         expect_verdict(&model.slots[i]->source->ref, &model.slots[i]->decoder, 0);
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void make_sources(void)
 {
-    for (int i = 0; i < GEN_WORKLOADS && !sources[i].size; i++) {
+    for (int i = 0; i < SOURCES; i++) {
         source *s = &sources[i];
 
         s->size = gen_fill(s->wire, (gen_workload)i, WIRE, 0);
@@ -226,15 +255,26 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             memcpy(s->wire, "\2\0", 2); /* so that auto mode has bytes to hold */
         s->ref = ref_decode(s->wire, s->size, UNMUX_AUTO, 0);
     }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const uint8_t *set = model.input.head.settings;
+
     memset(&model, 0, sizeof model);
     model.input = fuzz_parse(data, size);
+    if (set[2] >= 224) {
+        run_load(&model.input);
+        return 0;
+    }
+    if (sources[0].size == 0)
+        make_sources();
+    start_turns(serve);
     for (int i = 0; i < CONNECTIONS; i++)
-        reopen(i, i);
-    set_budget(fuzz_size(model.input.head.settings[0]), fuzz_size(model.input.head.settings[1]));
+        reopen(i, i, true);
+    set_budget(fuzz_size(set[0]), fuzz_size(set[1]));
     for (size_t at = 0; at + 1 < model.input.size && at / 2 < MAX_STEPS; at += 2)
         step(model.input.body[at], model.input.body[at + 1]);
     finish();
-    for (int i = 0; i < CONNECTIONS; i++)
-        free(model.slots[i]);
     return 0;
 }

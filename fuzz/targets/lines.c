@@ -1,156 +1,238 @@
-/* Lines equal the reference model's, whatever the reads, buffers, budgets and refusals.
- * settings[0]: bit 0 timestamps, bit 1 details, bit 2 chosen budgets and refusals. [1], [2]: the
- * capacities. [3]: from 248 up, almost 16 KiB of text is inserted at offset settings[4]. */
+/* Lines equal the reference model's, whatever the reads, buffers, budgets, flushes and refusals.
+ * settings[0] to [2] are in line_oracle.h. Of [0], also: bit 2 chosen budgets and refusals, bit 4
+ * chosen flushes, bit 5 a byte fe or ff stands for almost 16 or 48 KiB of text, bit 6 no budget.
+ * [3]: from 248 up, almost 16 KiB of text is inserted at offset settings[4]. */
 #include "fuzz/harness/harness.h"
-#include "tests/reference_lines.h"
-#include "unmux_lines.h"
+#include "fuzz/harness/line_oracle.h"
 
 enum {
-    INSERTED = 16384 - 8
+    SHORT_RUN = 16384 - 8,
+    LONG_RUN = 49152 - 8,
+    MAX_RUNS = 3,
+    EDGE = 16,         /* of a run: only there are reads and budgets as chosen */
+    JUDGED_FLUSHES = 4 /* each costs a pass of the model */
 };
-
-typedef struct expected {
-    ref_lines ref;
-    size_t line, done;
-    bool open;
-    size_t capacity;
-} expected;
 
 typedef struct checker {
     fuzz_input input;
-    expected streams[2];
-    fuzz_oracle messages;
-    unmux_input whole; /* the read, if there is only one and nothing else cuts pieces */
-    size_t offered;
+    struct {
+        size_t start, end;
+    } runs[MAX_RUNS];
+    size_t run_count;
+
+    unmux_decoder decoder;
+    unmux_mode mode; /* as it was at the start */
+    unmux_lines lines;
+    line_oracle oracle;
+    unmux_input call; /* what the present drain was given */
+    size_t at;        /* where that starts in the body */
+    size_t reach;     /* how much of it the budget covers */
+    size_t offered, flushes;
+    unmux_stream last_offered;
     bool hostile, refused;
+    bool owed; /* the last offer was refused, so the next is taken */
 } checker;
 
-static void expect_line(const checker *c, expected *e, const unmux_line *line)
+static void stretch_body(checker *c)
 {
-    CHECK(e->line < e->ref.count);
-    const ref_line *want = &e->ref.lines[e->line];
+    const uint8_t *set = c->input.head.settings, *from = c->input.body;
+    const size_t inserted_at = set[3] >= 248 ? set[4] % (c->input.size + 1) : SIZE_MAX;
+    size_t size = 0;
 
-    CHECK(line->first == !e->open);
-    CHECK(line->prefix_size == (line->first ? want->prefix_size : 0));
-    CHECK(line->prefix_size == 0 || memcmp(line->prefix, want->prefix, line->prefix_size) == 0);
-    CHECK(line->text == line->prefix + line->prefix_size);
-    CHECK(line->text_size <= want->text_size - e->done);
-    CHECK(memcmp(line->text, want->text + e->done, line->text_size) == 0);
-    if (want->prefix_size + want->text_size + want->longest_repeat <= e->capacity)
-        CHECK(line->first && line->last);
-    if (c->whole.size > 0 && want->fragments == 1 && want->text_size > 0 &&
-        want->text[want->text_size - 1] == '\n')
-        CHECK((uintptr_t)line->text - (uintptr_t)c->whole.data < c->whole.size);
+    if (inserted_at == SIZE_MAX &&
+        !(set[0] & 32 && (memchr(from, 0xfe, c->input.size) || memchr(from, 0xff, c->input.size))))
+        return;
+    uint8_t *body = fuzz_alloc(c->input.size + MAX_RUNS * LONG_RUN);
 
-    e->done += line->text_size;
-    e->open = !line->last;
-    if (line->last) {
-        CHECK(e->done == want->text_size);
-        e->line++;
-        e->done = 0;
+    for (size_t i = 0; i <= c->input.size; i++) {
+        const bool marked = i < c->input.size && set[0] & 32 && from[i] >= 0xfe;
+        const bool run = (marked || i == inserted_at) && c->run_count < MAX_RUNS;
+
+        if (run) {
+            const size_t length = marked && from[i] == 0xff ? LONG_RUN : SHORT_RUN;
+
+            NOTE("%zu bytes of text are inserted at %zu", length, size);
+            memset(body + size, marked ? '*' : 'a', length); /* only a letter could be a key */
+            c->runs[c->run_count].start = size;
+            c->runs[c->run_count++].end = size += length;
+        }
+        if (i < c->input.size && !(run && marked))
+            body[size++] = from[i];
     }
+    c->input.body = body;
+    c->input.size = size;
 }
 
-static void skip_to_message(fuzz_oracle *o)
+/* How far it is from c->at across the middle of a run, where small steps would show nothing new. */
+static size_t leap(const checker *c)
 {
-    while (o->frame < o->ref->count && o->ref->frames[o->frame].stream != UNMUX_DAEMON_ERROR)
-        o->frame++;
+    for (size_t i = 0; i < c->run_count; i++)
+        if (c->at >= c->runs[i].start + EDGE && c->at < c->runs[i].end - EDGE)
+            return c->runs[i].end - EDGE - c->at;
+    return 0;
+}
+
+static bool next_read(checker *c, fuzz_reader *reader, unmux_input *in)
+{
+    *in = (unmux_input){c->input.body + c->at, leap(c)};
+    reader->at += in->size;
+    return in->size > 0 || fuzz_read(reader, in);
+}
+
+/* A line that lies within one piece is not copied. Auto mode may give the first bytes as their own.
+ */
+static void expect_no_copy(const checker *c, const unmux_line *line)
+{
+    const ref_line *want = &c->oracle.streams[line->stream == UNMUX_STDERR].line;
+    const uint8_t *window = c->input.body + c->at;
+
+    if (!want->contiguous || !want->end || want->start < window || want->end > window + c->reach)
+        return;
+    if (want->start > c->input.body || c->mode != UNMUX_AUTO || *want->start > 3)
+        CHECK(line->last && line->prefix == c->call.data + (want->start - window));
 }
 
 static bool sink(void *context, const unmux_line *line)
 {
     checker *c = context;
     const bool message = line->stream == UNMUX_DAEMON_ERROR;
-    const bool refuse = c->hostile && !c->refused && fuzz_choose(&c->input) % 4 == 3;
+    const bool refuse = c->hostile && !c->owed && fuzz_choose(&c->input) % 4 == 3;
 
+    CHECK(!c->refused);
+    if (c->call.size == 0)
+        CHECK(line->stream >= c->last_offered); /* stdout's, and then stderr's */
+    c->last_offered = line->stream;
     c->offered++;
-    c->refused = refuse && !(message && line->text_size == 0);
-    if (c->refused)
+    c->owed = c->refused = refuse && !(message && line->text_size == 0);
+    if (c->refused) {
+        NOTE("  The sink pushes back");
         return false;
-    if (message) {
-        const unmux_piece piece = {line->text, line->text_size, line->stream, line->first,
-                                   line->last};
-
-        skip_to_message(&c->messages);
-        expect_piece(&c->messages, &piece, piece.size);
-    } else {
-        CHECK(line->stream != UNMUX_STDIN);
-        expect_line(c, &c->streams[line->stream == UNMUX_STDERR], line);
     }
+    if (!message && c->call.size > 0)
+        expect_no_copy(c, line);
+    expect_line(&c->oracle, line);
     return !refuse;
 }
 
-static void drain_read(checker *c, unmux_decoder *d, unmux_input in, unmux_lines *lines)
+static void start_call(checker *c, unmux_input in)
 {
-    unmux_status status;
-
-    do {
-        const unmux_budget grant = {c->hostile ? fuzz_size(fuzz_choose(&c->input)) : SIZE_MAX,
-                                    c->hostile ? fuzz_size(fuzz_choose(&c->input) % 8) : SIZE_MAX};
-        unmux_budget budget = grant;
-        const size_t unread = in.size;
-
-        c->offered = 0;
-        status = unmux_drain_lines(d, &in, &budget, lines, sink, c);
-        CHECK(unread - in.size <= grant.bytes && c->offered <= grant.frames - budget.frames);
-        CHECK((status == UNMUX_BLOCKED) == (c->offered > 0 && c->refused));
-        CHECK(status != UNMUX_YIELDED || budget.bytes == 0 || budget.frames == 0);
-    } while (status == UNMUX_YIELDED || status == UNMUX_BLOCKED);
-    CHECK(d->error ? status == UNMUX_FAILED : in.size == 0);
+    c->call = in;
+    c->offered = 0;
+    c->last_offered = UNMUX_STDIN;
+    c->refused = false;
 }
 
-static uint8_t *insert_text(fuzz_input *input)
+static void flush(checker *c, bool after_a_read)
 {
-    const size_t at = input->head.settings[4] % (input->size + 1);
-    uint8_t *body = malloc(input->size + INSERTED);
+    NOTE("Flush");
+    start_call(c, (unmux_input){NULL, 0});
+    c->oracle.flushing = true;
+    const bool done = unmux_flush_lines(&c->lines, sink, c);
 
-    CHECK(body);
-    memcpy(body, input->body, at);
-    memset(body + at, 'a', INSERTED);
-    memcpy(body + at + INSERTED, input->body + at, input->size - at);
-    input->body = body;
-    input->size += INSERTED;
-    return body;
+    c->oracle.flushing = false;
+    CHECK_EQ(done, !c->refused);
+    if (done && after_a_read && c->flushes++ < JUDGED_FLUSHES) {
+        const ref_stream so_far = ref_decode_into(fuzz_alloc(REF_ROOM(c->at)), c->input.body, c->at,
+                                                  c->mode, c->decoder.max_frame);
+
+        expect_flushed(&c->oracle, &so_far);
+    }
+}
+
+static unmux_budget choose_budget(checker *c)
+{
+    if (!c->hostile)
+        return (unmux_budget){SIZE_MAX, SIZE_MAX};
+    const size_t bytes = fuzz_size(fuzz_choose(&c->input)), least = leap(c);
+    const unmux_budget budget = {bytes > least ? bytes : least,
+                                 fuzz_size(fuzz_choose(&c->input) % 8)};
+
+    NOTE("Budget: %zu bytes, %zu frames", budget.bytes, budget.frames);
+    return budget;
+}
+
+static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
+{
+    const bool unlimited = !c->hostile && c->input.head.settings[0] & 64;
+    unmux_budget budget = grant;
+
+    start_call(c, *in);
+    c->reach = in->size < grant.bytes ? in->size : grant.bytes;
+    const unmux_status status =
+        unmux_drain_lines(&c->decoder, in, unlimited ? NULL : &budget, &c->lines, sink, c);
+    const size_t used = c->call.size - in->size;
+
+    CHECK(used <= c->call.size && (used == 0 || in->data == c->call.data + used));
+    if (!unlimited) {
+        CHECK(used <= grant.bytes && budget.frames <= grant.frames);
+        CHECK_EQ(budget.bytes, grant.bytes - used);
+        CHECK_LE(c->offered, grant.frames - budget.frames);
+    }
+    CHECK_EQ(status, c->decoder.error ? UNMUX_FAILED
+                     : c->refused     ? UNMUX_BLOCKED
+                     : in->size > 0   ? UNMUX_YIELDED
+                                      : UNMUX_NEED_INPUT);
+    CHECK(status != UNMUX_YIELDED || budget.bytes == 0 || budget.frames == 0);
+    c->at += used;
+    return status;
+}
+
+static void drain_read(checker *c, unmux_input in)
+{
+    const size_t end = c->at + in.size;
+    unmux_status status;
+
+    if (c->hostile) { /* a spent budget, and no input, are harmless */
+        drain(c, &in, end % 2 ? (unmux_budget){0, 1} : (unmux_budget){SIZE_MAX, 0});
+        drain(c, &(unmux_input){NULL, 0}, (unmux_budget){1, 1});
+    }
+    do {
+        status = drain(c, &in, choose_budget(c));
+        if (c->input.head.settings[0] & 16 && fuzz_choose(&c->input) % 4 != 2)
+            flush(c, status == UNMUX_NEED_INPUT);
+    } while (status == UNMUX_YIELDED || status == UNMUX_BLOCKED);
+    c->at = end;
+    if (status == UNMUX_NEED_INPUT)
+        expect_lines_before(&c->oracle, c->input.body + end);
+}
+
+static void finish(checker *c)
+{
+    NOTE("Finish");
+    do {
+        start_call(c, (unmux_input){NULL, 0});
+        const bool done = unmux_finish_lines(&c->lines, sink, c);
+
+        CHECK_EQ(done, !c->refused);
+    } while (c->refused);
+    expect_no_more_lines(&c->oracle);
+    CHECK(unmux_finish_lines(&c->lines, sink, c) && unmux_flush_lines(&c->lines, sink, c));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     checker c = {.input = fuzz_parse(data, size)};
-    const uint8_t *set = c.input.head.settings;
-    uint8_t *longer = set[3] >= 248 ? insert_text(&c.input) : NULL;
-    unmux_decoder d = fuzz_decoder(&c.input);
-    const uint64_t first_offset = d.offset;
-    const ref_stream ref = fuzz_reference(&c.input, &d);
-    unmux_lines lines = {.timestamps = set[0] & 1, .details = set[0] & 2};
-    unmux_line_buffer *buffers[] = {&lines.out, &lines.err};
+
+    stretch_body(&c);
+    c.hostile = c.input.head.settings[0] & 4;
+    c.decoder = fuzz_decoder(&c.input);
+    c.mode = c.decoder.mode;
+    const uint64_t first_offset = c.decoder.offset;
+    const ref_stream ref = fuzz_reference(&c.input, &c.decoder);
     fuzz_reader reader = fuzz_open(&c.input);
 
-    c.hostile = set[0] & 4;
-    c.messages.ref = &ref;
-    for (int i = 0; i < 2; i++) {
-        const size_t capacity = set[1 + i] ? fuzz_size(set[1 + i]) - 1 : c.input.size;
-        const ref_prefixes prefixes = {lines.timestamps, lines.details, capacity};
+    open_lines(&c.oracle, &c.lines, &c.input, &ref);
+    /* One read after an error shows that it is sticky. */
+    for (unmux_input in; next_read(&c, &reader, &in);) {
+        const bool failed = c.decoder.error;
 
-        *buffers[i] = (unmux_line_buffer){.data = fuzz_alloc(capacity), .capacity = capacity};
-        c.streams[i] = (expected){.ref = ref_split_lines(&ref, i, prefixes), .capacity = capacity};
+        drain_read(&c, in);
+        if (failed)
+            break;
     }
-    for (unmux_input in; fuzz_read(&reader, &in);) {
-        if (in.size == c.input.size && !c.hostile && !(ref.raw && d.mode == UNMUX_AUTO))
-            c.whole = in;
-        drain_read(&c, &d, in, &lines);
-    }
-    while (!unmux_finish_lines(&lines, sink, &c))
-        CHECK(c.refused);
-
-    skip_to_message(&c.messages);
-    CHECK(c.messages.frame == ref.count);
-    expect_verdict(&ref, &d, first_offset);
-    for (int i = 0; i < 2; i++) {
-        CHECK(c.streams[i].line == c.streams[i].ref.count);
-        free(c.streams[i].ref.lines);
-        free(c.streams[i].ref.text);
-        fuzz_free(buffers[i]->data, buffers[i]->capacity);
-    }
-    free(longer);
+    finish(&c);
+    expect_verdict(&ref, &c.decoder, first_offset);
+    if (!ref.raw && ref.count > 0 && ref.verdict == UNMUX_OK)
+        CHECK_EQ(c.decoder.stream, ref.frames[ref.count - 1].stream);
     return 0;
 }

@@ -1,0 +1,161 @@
+/* unmux_parse_time() accepts exactly the timestamps that exist and fit, and agrees with a calendar
+ * that counts year by year. The text is the body, unless bit 0 of settings[0] has the choices write
+ * it. Then bit 1 puts it near an end of the range, bit 2 sets the byte at [1] to [2], and bit 3
+ * keeps only [3] bytes. */
+#include <inttypes.h>
+
+#include "fuzz/harness/harness.h"
+#include "unmux_time.h"
+
+enum {
+    BILLION = 1000000000,
+    LONGEST = 64
+};
+
+typedef struct instant {
+    int64_t seconds; /* since 1970 */
+    int64_t nanoseconds;
+} instant;
+
+/* -2^63 and 2^63 - 1 nanoseconds. */
+static const instant earliest = {-9223372037, 145224192}, latest = {9223372036, 854775807};
+
+/* In a shape, 9 stands for any digit. */
+static bool has_shape(const char *text, const char *shape)
+{
+    for (; *shape; shape++, text++)
+        if (*shape == '9' ? *text < '0' || *text > '9' : *text != *shape)
+            return false;
+    return true;
+}
+
+static int number(const char *text, int digits)
+{
+    int value = 0;
+
+    for (int i = 0; i < digits; i++)
+        value = 10 * value + text[i] - '0';
+    return value;
+}
+
+static bool is_leap(int year)
+{
+    return year % 400 == 0 || (year % 4 == 0 && year % 100 != 0);
+}
+
+static int days_in(int year, int month)
+{
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+
+    return days[month - 1] + (month == 2 && is_leap(year));
+}
+
+static bool read_date(const char *text, int64_t *days)
+{
+    const int year = number(text, 4), month = number(text + 5, 2), day = number(text + 8, 2);
+
+    if (year < 1600 || year > 2300) /* far outside the range, so not worth counting */
+        return false;
+    if (month < 1 || month > 12 || day < 1 || day > days_in(year, month))
+        return false;
+    *days = day - 1;
+    for (int m = 1; m < month; m++)
+        *days += days_in(year, m);
+    for (int y = 1970; y < year; y++)
+        *days += 365 + is_leap(y);
+    for (int y = year; y < 1970; y++)
+        *days -= 365 + is_leap(y);
+    return true;
+}
+
+static bool read_clock(const char *text, int64_t *seconds)
+{
+    *seconds = 3600 * number(text, 2) + 60 * number(text + 3, 2);
+    return number(text, 2) < 24 && number(text + 3, 2) < 60;
+}
+
+/* The text must go on with a space. */
+static bool read_instant(const char *text, instant *t)
+{
+    int64_t days, clock, offset = 0;
+
+    if (!has_shape(text, "9999-99-99T99:99:99") || !read_date(text, &days) ||
+        !read_clock(text + 11, &clock) || number(text + 17, 2) > 59)
+        return false;
+    *t = (instant){86400 * days + clock + number(text + 17, 2), 0};
+    text += 19;
+    if (has_shape(text, ".9")) {
+        text++;
+        for (int i = 0; i < 9; i++)
+            t->nanoseconds = 10 * t->nanoseconds + (has_shape(text, "9") ? *text++ - '0' : 0);
+    }
+    if (has_shape(text, "Z "))
+        return true;
+    if ((*text != '+' && *text != '-') || !has_shape(text + 1, "99:99 ") ||
+        !read_clock(text + 1, &offset))
+        return false;
+    t->seconds += *text == '+' ? -offset : offset;
+    return true;
+}
+
+static bool is_before(instant a, instant b)
+{
+    return a.seconds < b.seconds || (a.seconds == b.seconds && a.nanoseconds < b.nanoseconds);
+}
+
+/* Each field can be just outside its range. */
+static size_t write_text(fuzz_input *input, char text[LONGEST])
+{
+    const uint8_t *set = input->head.settings, *c = input->head.choices;
+    int size;
+
+    if (set[0] & 2)
+        size = sprintf(text,
+                       c[0] % 2 ? "2262-04-11T23:47:%02d.8547758%02d"
+                                : "1677-09-21T00:12:%02d.1452241%02d",
+                       (c[0] % 2 ? 15 : 42) + c[1] % 3, c[2] % 100);
+    else
+        size = sprintf(text, "%04d-%02d-%02dT%02d:%02d:%02d.%05d%05d",
+                       1670 + (c[0] + 256 * c[1]) % 600, c[2] % 14, c[3] % 33, c[4] % 25, c[5] % 61,
+                       c[6] % 61, 391 * c[7], 391 * c[8]) -
+               c[9] % 12;
+    if (c[10] % 3 == 0)
+        size += sprintf(text + size, "Z");
+    else
+        size +=
+            sprintf(text + size, "%c%02d:%02d", c[10] % 3 == 1 ? '+' : '-', c[11] % 25, c[12] % 61);
+    if (c[13] % 2)
+        size += sprintf(text + size, " a=b ");
+    if (set[0] & 4)
+        text[set[1] % size] = (char)set[2];
+    return (size_t)(set[0] & 8 ? set[3] % size : size);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_input input = fuzz_parse(data, size);
+    char written[LONGEST], padded[LONGEST] = "";
+
+    if (input.head.settings[0] & 1) {
+        input.size = write_text(&input, written);
+        input.body = (const uint8_t *)written;
+    }
+    const size_t head = input.size < LONGEST - 2 ? input.size : LONGEST - 2;
+    uint8_t *text = memcpy(fuzz_alloc(input.size), input.body, input.size);
+    const int64_t untouched = 0x5a5a5a5a5a5a5a5a;
+    int64_t got = untouched;
+    instant want;
+
+    memcpy(padded, text, head);
+    padded[head] = ' ';
+    NOTE("Text of %zu bytes: %.*s", input.size, (int)head, padded);
+    const bool valid =
+        read_instant(padded, &want) && !is_before(want, earliest) && !is_before(latest, want);
+    const bool parsed = unmux_parse_time(input.size > 0 ? text : NULL, input.size, &got);
+
+    NOTE("Parsed as %" PRId64, got);
+    CHECK_EQ(parsed, valid);
+    CHECK_EQ(got, valid ? (uint64_t)want.seconds * BILLION + (uint64_t)want.nanoseconds
+                        : (uint64_t)untouched);
+    return 0;
+}
