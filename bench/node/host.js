@@ -1,31 +1,36 @@
-// Usage: node-producer ... node host.js DECODER FILE BYTES_PER_SECOND
-// One run of the backlog scenario. Prints its result as JSON. A rate of 0 is a consumer that keeps up.
+// Usage: node-producer ... node host.js SETTINGS
+// One run of one decoder. SETTINGS and the result that it prints are JSON.
 "use strict";
-const { readFileSync } = require("node:fs");
+const { readFileSync, writeSync } = require("node:fs");
 const { Socket } = require("node:net");
+const { performance } = require("node:perf_hooks");
 const { Writable } = require("node:stream");
-const decoders = require("../peers/decoders.js");
+const decoders = require("./decoders.js");
 
-const [name, file, rate] = process.argv.slice(2);
-const [connections, start, end, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
-const QUIET_FD = 3;
+/** @type {import("./main.js").Scenario & { decoder: string, file: string }} */
+const settings = JSON.parse(process.argv[2]);
+const [quiet, busy, start, stop, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
+// The load goes on from `end` to `stop`, so that the last probes have time to be answered.
+const end = start + settings.ms * 1e6;
+const FIRST_FD = 3;
 const NEWLINE = 10;
 const PROBE_PAYLOAD = 8;
 const now = () => Number(process.hrtime.bigint());
 
 /**
  * @param {Buffer} wire
- * @returns {Buffer} its payloads, in order
+ * @returns {Buffer[]} its payloads, in order
  */
 function payloadsOf(wire) {
   const payloads = [];
   for (let at = 0; at < wire.length; at += 8 + wire.readUInt32BE(at + 4)) {
     payloads.push(wire.subarray(at + 8, at + 8 + wire.readUInt32BE(at + 4)));
   }
-  return Buffer.concat(payloads);
+  return payloads;
 }
 
-const expected = payloadsOf(readFileSync(file));
+const frames = payloadsOf(readFileSync(settings.file));
+const expected = Buffer.concat(frames);
 const twice = Buffer.concat([expected, expected]); // so that no chunk wraps
 let [counted, uncounted] = [0, 0];
 
@@ -44,54 +49,106 @@ function check(chunk, at) {
   if ((uncounted += chunk.length) >= 4096) {
     const time = now();
     if (time >= start && time < end) counted += uncounted;
+    if (time >= stop) report(); // a greedy decoder would keep the timer waiting
     uncounted = 0;
   }
   return (at + chunk.length) % expected.length;
 }
 
+/** @returns {void} */
+function spendWriteCost() {
+  for (const until = performance.now() + settings.writeNs / 1e6; performance.now() < until; );
+}
+
 /** @returns {Writable} */
 function busySink() {
-  const msPerByte = (1000 * connections) / Number(rate);
+  const msPerByte = (1000 * busy) / settings.rate;
   let [at, owedMs] = [0, 0];
   return new Writable({
     write(chunk, _encoding, done) {
       at = check(chunk, at);
-      if (rate === "0" || (owedMs += chunk.length * msPerByte) < 10) return done();
+      if (settings.writeNs > 0) spendWriteCost();
+      if (settings.rate === 0 || (owedMs += chunk.length * msPerByte) < 10) return done();
       setTimeout(done, owedMs);
       owedMs = 0;
     },
   });
 }
 
-// Probes are timed from when they were due, and an unanswered one counts at its age.
-const answered = new Float64Array(Math.ceil((end - start) / probeNs)).fill(end);
-let probeBytes = 0;
-const quietSink = new Writable({
-  write(chunk, _encoding, done) {
-    const first = Math.floor(probeBytes / PROBE_PAYLOAD);
-    probeBytes += chunk.length;
-    answered.fill(Math.min(now(), end), first, Math.floor(probeBytes / PROBE_PAYLOAD));
-    done();
-  },
-});
+const answered = new Float64Array(Math.ceil((end - start) / probeNs)).fill(Infinity);
 
-/** @returns {void} */
+/**
+ * @param {number} probe the first of those that its connection carries
+ * @returns {Writable}
+ */
+function quietSink(probe) {
+  let bytes = 0;
+  return new Writable({
+    write(chunk, _encoding, done) {
+      for (bytes += chunk.length; bytes >= PROBE_PAYLOAD; bytes -= PROBE_PAYLOAD) {
+        if (probe < answered.length) answered[probe] = now();
+        probe += quiet;
+      }
+      done();
+    },
+  });
+}
+
+/**
+ * Probes are timed from when they were due.
+ * @param {number} unanswered the time to take for those that were not answered by `stop`
+ * @returns {number[]} p50, p99 and the maximum, in microseconds
+ */
+function waits(unanswered) {
+  const sorted = answered
+    .map((time, i) => ((time < stop ? time : unanswered) - start - i * probeNs) / 1e3)
+    .sort();
+  return [0.5, 0.99, 1].map((share) => sorted[Math.ceil(sorted.length * share) - 1]);
+}
+
+/** @returns {never} */
 function report() {
-  if (now() < end) return void setTimeout(report, (end - now()) / 1e6);
-  const waits = answered.map((time, i) => (time - start - i * probeNs) / 1e3).sort();
+  const [least, most] = [waits(stop), waits(Infinity)];
+  const bytesPerSecond = (counted * 1e9) / (end - start);
+  /** @type {Record<string, number>} */
   const result = {
-    p50_us: waits[Math.floor(waits.length * 0.5)],
-    p99_us: waits[Math.floor(waits.length * 0.99)],
-    max_us: waits[waits.length - 1],
-    bytes_per_s: (counted * 1e9) / (end - start),
+    bytes_per_s: bytesPerSecond,
+    frames_per_s: (bytesPerSecond * frames.length) / expected.length,
     peak_kib: process.resourceUsage().maxRSS,
   };
-  process.stdout.write(JSON.stringify(result), () => process.exit());
+  ["p50", "p99", "max"].forEach((name, i) => {
+    result[`${name}_us`] = least[i];
+    result[`${name}_cut`] = Number(most[i] > least[i]);
+  });
+  writeSync(1, JSON.stringify(result));
+  process.exit();
 }
 
-const decode = decoders[name]();
-for (let i = 0; i <= connections; i++) {
-  const sink = i === 0 ? quietSink : busySink();
-  decode(new Socket({ fd: QUIET_FD + i, writable: false }), sink, sink);
+/**
+ * @param {number} time
+ * @param {() => void} action
+ * @returns {void}
+ */
+function at(time, action) {
+  if (now() >= time) action();
+  else if (time - now() < 2e6) setImmediate(at, time, action);
+  else setTimeout(at, (time - now()) / 1e6 - 1, time, action);
 }
-report();
+
+const decode = decoders[settings.decoder](settings.turnNs);
+/**
+ * Making a socket is no part of a decoder's work, so it is done early. Nothing is read until then.
+ * @param {number} index
+ * @param {Writable} sink
+ * @returns {() => void} what attaches the decoder
+ */
+function connect(index, sink) {
+  const options = { fd: FIRST_FD + index, writable: false, manualStart: true };
+  const socket = new Socket(options);
+  return () => decode(socket, sink, sink);
+}
+
+for (let i = 0; i < quiet; i++) connect(i, quietSink(i))();
+const backlogs = Array.from({ length: busy }, (_, i) => connect(quiet + i, busySink()));
+at(settings.warm ? 0 : start, () => backlogs.forEach((attach) => attach()));
+at(stop, report);

@@ -1,25 +1,48 @@
-// Runs the backlog scenario inside Node.js for each decoder, and writes the medians.
+// Usage: main.js [SCENARIO...]
+// Runs the scenarios inside Node.js for each decoder, and writes the medians.
 "use strict";
 const { execFileSync, spawnSync } = require("node:child_process");
 const { writeFileSync } = require("node:fs");
 
-/** @typedef {{ scenario: string, workload: string, ms: number, rate: number, runs: number }} Scenario */
+/**
+ * @typedef {object} Scenario
+ * @property {string} scenario
+ * @property {string[]} decoders
+ * @property {string} workload
+ * @property {number} ms
+ * @property {number} runs
+ * @property {boolean} warm whether the backlogs stand before the run starts, or arrive together then
+ * @property {number} writeNs what each write costs
+ * @property {number} rate the bytes a second that the consumers take in all, or 0 for no limit
+ * @property {number} [turnNs] unmux's turn, if not its own
+ */
 /** @typedef {Record<string, number>} Result */
 
 const RESULTS = "build/results/node.csv";
-const COLUMNS = ["p50_us", "p99_us", "max_us", "bytes_per_s", "peak_kib"];
-const WARM_UP_MS = 700;
-const ALL = Object.keys(require("../peers/decoders.js"));
-// Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
-const SAFE = ["docker-modem-1.0.9", "unmux"];
+const COLUMNS = ["p50_us", "p99_us", "max_us", "bytes_per_s", "peak_kib", "frames_per_s"];
+COLUMNS.push("p50_cut", "p99_cut", "max_cut");
+const [BOOT_MS, WARM_UP_MS, GRACE_MS] = [250, 300, 50];
+// The host may have just one core, where V8's usual four helper threads would crowd it out.
+const NODE = [process.execPath, "--v8-pool-size=1"];
+const MODEM = "docker-modem-1.0.9";
+const MAIN = [MODEM, "batched", "unmux", "unmux-joined"];
 const brief = Boolean(process.env.BRIEF);
+
+const usual = { workload: "logs", ms: 1000, runs: 1, warm: true, writeNs: 0, rate: 0 };
+const attach = { ...usual, warm: false, writeNs: 2000 };
+// Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
+const slow = { ...usual, decoders: [MODEM, "unmux"], rate: 5e6 };
 
 /** @type {Scenario[]} */
 const scenarios = [
-  { scenario: "backlog", workload: "logs", ms: 2000, rate: 0, runs: 3 },
-  { scenario: "tiny", workload: "tiny", ms: 2000, rate: 0, runs: 1 },
-  { scenario: "slow-consumer", workload: "logs", ms: 1000, rate: 5e6, runs: 1 },
-  { scenario: "slow-consumer-longer", workload: "logs", ms: 4000, rate: 5e6, runs: 1 },
+  { ...attach, scenario: "attach", decoders: MAIN, ms: 2000, runs: 3 },
+  { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")) },
+  { ...usual, scenario: "tiny", decoders: [...MAIN, "docker-modem-5.0.7"], workload: "tiny" },
+  { ...slow, scenario: "slow-consumer" },
+  { ...slow, scenario: "slow-consumer-longer", ms: 4000 },
+  ...[50, 100, 200, 500, 1000, 2000].map((us) => {
+    return { ...attach, scenario: "turn", decoders: ["unmux"], warm: true, turnNs: us * 1000 };
+  }),
 ];
 
 /**
@@ -27,48 +50,70 @@ const scenarios = [
  * @param {Scenario} scenario
  * @returns {Result | null} null if a peer overflowed its stack
  */
-function run(decoder, { workload, ms, rate }) {
-  const file = `build/peers/${workload}.bin`;
-  writeFileSync(file, execFileSync("build/unmux-gen", [workload, "--size", "512K"]));
-  const host = [process.execPath, `${__dirname}/host.js`, decoder, file, rate];
-  const args = [file, WARM_UP_MS, brief ? ms / 20 : ms, ...host].map(String);
-  const { status, stdout, stderr } = spawnSync("build/node-producer", args, { encoding: "utf8" });
-  if (status === 0) return JSON.parse(stdout);
-  if (decoder !== "unmux" && stderr.includes("Maximum call stack")) return null;
-  throw new Error(`${decoder} failed:\n${stderr}`);
+function run(decoder, scenario) {
+  const file = `build/peers/${scenario.workload}.bin`;
+  writeFileSync(file, execFileSync("build/unmux-gen", [scenario.workload, "--size", "512K"]));
+  const ms = brief ? scenario.ms / 20 : scenario.ms;
+  const settings = JSON.stringify({ ...scenario, ms, decoder, file });
+  const before = BOOT_MS + (scenario.warm && !brief ? WARM_UP_MS : 0);
+  const args = [file, before, ms + GRACE_MS, ...NODE, `${__dirname}/host.js`, settings];
+  const host = spawnSync("build/node-producer", args.map(String), { encoding: "utf8" });
+  if (host.status === 0) return JSON.parse(host.stdout);
+  if (!decoder.startsWith("unmux") && host.stderr.includes("Maximum call stack")) return null;
+  throw new Error(`${decoder} failed:\n${host.stderr}`);
 }
 
 /**
  * @param {(Result | null)[]} runs
- * @returns {number[]} one for each column, or none if any run failed
+ * @returns {Result | null} null if any run failed. A wait is marked if any run cut it short.
  */
 function medians(runs) {
   const results = runs.filter((result) => result !== null);
-  if (results.length < runs.length) return [];
-  return COLUMNS.map((key) => results.map((r) => r[key]).sort((a, b) => a - b)[runs.length >> 1]);
+  if (results.length < runs.length) return null;
+  /** @type {(key: string) => number} */
+  const pick = (key) => {
+    const sorted = results.map((result) => result[key]).sort((a, b) => a - b);
+    return sorted[key.endsWith("_cut") ? runs.length - 1 : runs.length >> 1];
+  };
+  return Object.fromEntries(COLUMNS.map((key) => [key, pick(key)]));
 }
 
-let csv = `scenario,decoder,milliseconds,runs,${COLUMNS}\n`;
-for (const s of scenarios) {
-  const runs = brief ? 1 : s.runs;
-  const decoders = s.rate > 0 ? SAFE : ALL;
-  console.log(`\n${s.scenario}: ${s.workload} for ${s.ms} ms`);
-  const rounds = Array.from({ length: runs }, () => decoders.map((decoder) => run(decoder, s)));
-  const rows = decoders.map((decoder, i) => {
-    const values = medians(rounds.map((round) => round[i]));
-    const cells = COLUMNS.map((_, column) => values[column]?.toFixed(0));
-    csv += `${[s.scenario, decoder, s.ms, runs, ...cells]}\n`;
-    const [p50, p99, , rate, peak] = values;
-    const shown = {
-      "p50 ms": p50 / 1e3,
-      "p99 ms": p99 / 1e3,
-      "MB/s": rate / 1e6,
-      MiB: peak / 1024,
-    };
-    const rounded = Object.entries(shown).map(([key, n]) => [key, Number(n.toPrecision(3))]);
-    return [decoder, values.length > 0 ? Object.fromEntries(rounded) : { fault: "stack overflow" }];
-  });
-  console.table(Object.fromEntries(rows));
+/**
+ * @param {Result | null} result
+ * @returns {string}
+ */
+function describe(result) {
+  if (!result) return "  stack overflow";
+  const waits = ["p50", "p99", "max"].map(
+    (name) => (result[`${name}_cut`] ? ">=" : "") + (result[`${name}_us`] / 1e3).toFixed(2),
+  );
+  const { frames_per_s, bytes_per_s, peak_kib } = result;
+  const others = [frames_per_s / 1e3, bytes_per_s / 1e6, peak_kib / 1024];
+  return inColumns([...waits, ...others.map((n) => n.toFixed(1))]);
 }
-writeFileSync(RESULTS, csv);
-console.log(`Wrote ${RESULTS}`);
+
+/** @type {(cells: string[]) => string} */
+const inColumns = (cells) => cells.map((cell) => cell.padStart(11)).join("");
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((name) => !scenarios.some(({ scenario }) => scenario === name));
+if (unknown) throw new Error(`no scenario is named '${unknown}'`);
+
+const HEADS = ["p50 ms", "p99 ms", "max ms", "kframes/s", "MB/s", "MiB"];
+process.stdout.write(`${"".padEnd(38)}${inColumns(HEADS)}\n`);
+let csv = `scenario,decoder,milliseconds,runs,${COLUMNS},write_ns,turn_ns\n`;
+for (const s of scenarios.filter((s) => wanted.length === 0 || wanted.includes(s.scenario))) {
+  const runs = brief ? 1 : s.runs;
+  const rounds = Array.from({ length: runs }, () => s.decoders.map((decoder) => run(decoder, s)));
+  s.decoders.forEach((decoder, i) => {
+    const result = medians(rounds.map((round) => round[i]));
+    const cells = COLUMNS.map((key) => result?.[key].toFixed(0));
+    csv += `${[s.scenario, decoder, s.ms, runs, ...cells, s.writeNs, s.turnNs]}\n`;
+    const label = `${s.scenario} ${s.turnNs ? `of ${s.turnNs / 1000} us` : decoder}`;
+    process.stdout.write(`${label.padEnd(38)}${describe(result)}\n`);
+  });
+}
+if (wanted.length === 0) {
+  writeFileSync(RESULTS, csv);
+  process.stdout.write(`>= marks a wait that the end of the run cut short. Wrote ${RESULTS}\n`);
+}

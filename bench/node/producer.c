@@ -1,7 +1,8 @@
 /* Usage: node-producer FILE START_MS RUN_MS COMMAND...
  * Runs a host on the other cores, and feeds it as the latency benchmark feeds its own loop. The
- * host inherits the quiet socket as descriptor 3, and the busy ones after it. WINDOW, in its
- * environment, is "connections start end probe", in nanoseconds of the monotonic clock. */
+ * host inherits the quiet sockets from descriptor 3 on, and the busy ones, already full, after
+ * them. WINDOW, in its environment, is "quiet busy start end probe": two counts, and then
+ * nanoseconds of the monotonic clock. */
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -15,12 +16,14 @@
 #include "bench/latency/cores.h"
 #include "bench/latency/feeder.h"
 #include "cli/size.h"
+#include "cli/stdout.h"
 
 enum {
     CONNECTIONS = 64,
     PROBE_NS = 200000,
     QUIET_FD = 3,
-    OWN_FDS = 128 /* this side's descriptors start here, out of the host's way */
+    BUSY_FD = QUIET_FD + QUIET_CONNECTIONS,
+    OWN_FDS = 256 /* this side's descriptors start here, out of the host's way */
 };
 
 static feed connect_to(int host_fd, const script *s)
@@ -36,25 +39,27 @@ static feed connect_to(int host_fd, const script *s)
 
 int main(int argc, char **argv)
 {
-    static feed busy[CONNECTIONS];
+    static feed quiet[QUIET_CONNECTIONS], busy[CONNECTIONS];
     uint64_t start_ms, run_ms;
     char window[128];
     int status;
 
+    atexit(check_stdout);
     if (argc < 5 || !parse_size(argv[2], 1, 60000, &start_ms) ||
         !parse_size(argv[3], 1, 60000, &run_ms))
         errx(EXIT_FAILURE, "usage: node-producer FILE START_MS RUN_MS COMMAND...");
     const script load = script_load(argv[1], 0), probes = script_of_probes();
-    feed quiet = connect_to(QUIET_FD, &probes);
-    feeder f = {&quiet, busy, 1, CONNECTIONS, .probe_ns = PROBE_NS};
+    feeder f = {quiet, busy, QUIET_CONNECTIONS, CONNECTIONS, .probe_ns = PROBE_NS};
 
+    for (int i = 0; i < QUIET_CONNECTIONS; i++)
+        quiet[i] = connect_to(QUIET_FD + i, &probes);
     for (int i = 0; i < CONNECTIONS; i++)
-        busy[i] = connect_to(QUIET_FD + 1 + i, &load);
+        busy[i] = connect_to(BUSY_FD + i, &load);
     feeder_open(&f);
     f.start = uv_hrtime() + start_ms * 1000000;
     f.end = f.start + run_ms * 1000000;
-    snprintf(window, sizeof window, "%d %" PRIu64 " %" PRIu64 " %d", CONNECTIONS, f.start, f.end,
-             PROBE_NS);
+    snprintf(window, sizeof window, "%d %d %" PRIu64 " %" PRIu64 " %d", QUIET_CONNECTIONS,
+             CONNECTIONS, f.start, f.end, PROBE_NS);
     setenv("WINDOW", window, 1);
 
     count_cores();

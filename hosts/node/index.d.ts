@@ -19,10 +19,23 @@ export interface Options {
   tty?: boolean;
   /** Called after every byte before the fault is written. The default is `process.emitWarning`. */
   onFault?: (fault: Fault) => void;
+  /**
+   * What one write holds. A frame or a line of more than 4 MiB may come in parts.
+   * - `frames`, the default: one frame, in wire order.
+   * - `lines`: one whole line, with its newline.
+   * - `joined`: many frames, cut anywhere. It is the fastest.
+   */
+  writes?: "frames" | "lines" | "joined";
+  /** With `lines`: the logs have timestamps, so keep only the first one of a long line. */
+  timestamps?: boolean;
+  /** With `lines`: the same for details. */
+  details?: boolean;
+  /** Whether a full output stops the writes. By default it does for a stream, not for a Buffer. */
+  backPressure?: boolean;
 }
 
 /**
- * Splits Docker's multiplexed stream into two outputs, sharing one budget per event-loop turn with
+ * Splits Docker's multiplexed stream into two outputs, sharing each turn of the event loop with
  * every other call. Every byte is written before `stream` emits `end`. The outputs are not ended,
  * and a missing one discards its stream.
  */
@@ -32,3 +45,14 @@ export function demuxStream(
   stderr?: Output | null,
   options?: Options,
 ): void;
+
+/**
+ * The same for a whole response, which must not be changed afterwards: writes are views of it. The
+ * promise settles when all is written. It rejects only with what an output or `onFault` threw.
+ */
+export function demuxStream(
+  buffer: Uint8Array,
+  stdout?: Output | null,
+  stderr?: Output | null,
+  options?: Options,
+): Promise<void>;

@@ -1,0 +1,208 @@
+// One call of demuxStream: makes writes and faults of a decoder's pieces.
+"use strict";
+const { isUint8Array } = require("node:util/types");
+const { Decoder } = require("./decoder.js");
+const { same, waitFor } = require("./outputs.js");
+
+/** @import { Piece } from "./decoder.js" */
+/** @import { Fault, Options } from "./index.d.ts" */
+/** @import { Sink } from "./outputs.js" */
+/** @import { Budget } from "./queue.js" */
+/** @import { Source } from "./source.js" */
+
+const [STDERR, DAEMON_ERROR] = [2, 3];
+const EMPTY = Buffer.alloc(0);
+/** A longer frame or line comes in parts, so that a false length cannot take all memory. */
+const LONGEST_WRITE = 4 * 1024 * 1024;
+const LONGEST_MESSAGE = 65536;
+
+/** The start of a frame or a line. It is a copy, so that it keeps none of the reads alive. */
+class Unfinished {
+  buffer = EMPTY;
+  size = 0;
+
+  /**
+   * @param {Buffer} bytes
+   * @returns {void}
+   */
+  add(bytes) {
+    if (this.size + bytes.length > this.buffer.length) {
+      const larger = Buffer.allocUnsafe(2 * this.size + bytes.length);
+      this.buffer.copy(larger, 0, 0, this.size);
+      this.buffer = larger;
+    }
+    this.size += bytes.copy(this.buffer, this.size);
+  }
+
+  /** @returns {Buffer} */
+  take() {
+    const bytes = this.buffer.subarray(0, this.size);
+    this.buffer = EMPTY;
+    this.size = 0;
+    return bytes;
+  }
+}
+
+class Job {
+  /** @type {Piece[]} Decoded and not yet written, with the next one last. */
+  pieces = [];
+  unfinished = [new Unfinished(), new Unfinished()];
+  message = new Unfinished();
+  /** An output is full. */
+  blocked = false;
+  /** It has reported that the stream is malformed, and discards the rest. */
+  failed = false;
+
+  /**
+   * @param {Source} source
+   * @param {(Sink | null | undefined)[]} outputs
+   * @param {Options} options
+   * @param {(error: unknown) => void} onThrow gets what an output or `onFault` throws
+   */
+  constructor(source, outputs, options, onThrow) {
+    const merged = options.writes === "joined" && same(outputs[0], outputs[1]);
+    /** @type {Decoder} */
+    this.decoder = new Decoder(options, merged, source.jobs[0]?.decoder);
+    this.source = source;
+    this.outputs = outputs;
+    this.backPressure = options.backPressure ?? true;
+    this.onFault = options.onFault ?? ((fault) => process.emitWarning(fault));
+    this.onThrow = onThrow;
+  }
+
+  /** @returns {boolean} whether step() has anything to do */
+  get busy() {
+    const { input, malformed } = this.decoder;
+    return this.pieces.length > 0 || (!this.failed && (input.length > 0 || malformed));
+  }
+
+  /**
+   * @param {unknown} chunk
+   * @returns {void}
+   */
+  feed(chunk) {
+    if (this.failed) return;
+    if (Buffer.isBuffer(chunk)) this.decoder.input = chunk;
+    else if (isUint8Array(chunk))
+      this.feed(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
+    else this.fail("the stream gives text, not bytes");
+  }
+
+  /**
+   * Makes at most one write or fault, or else decodes some more.
+   * @param {Budget} budget
+   * @returns {boolean} false if the budget is spent
+   */
+  step(budget) {
+    if (budget.frames <= 0) return false;
+    const piece = this.pieces.pop();
+    if (piece) {
+      budget.frames--;
+      this.deliver(piece);
+    } else if (this.decoder.malformed) {
+      this.fail(this.decoder.verdict().reason);
+    } else {
+      if (budget.bytes <= 0) return false;
+      this.pieces = this.decoder.decode(budget).reverse();
+    }
+    return true;
+  }
+
+  /**
+   * @param {Piece} piece
+   * @returns {void}
+   */
+  deliver({ bytes, stream, last, offset }) {
+    if (stream === DAEMON_ERROR) {
+      this.message.add(bytes.subarray(0, LONGEST_MESSAGE - this.message.size));
+      if (last) this.reportMessage(offset);
+      return;
+    }
+    const index = stream === STDERR ? 1 : 0;
+    const unfinished = this.unfinished[index];
+    if (!this.outputs[index]) return;
+    if (last && unfinished.size === 0) return this.write(index, bytes);
+    unfinished.add(bytes);
+    if (last || unfinished.size > LONGEST_WRITE) this.write(index, unfinished.take());
+  }
+
+  /**
+   * Only its own write blocks a job, so each of those that share a slow output gets its turn.
+   * @param {number} index
+   * @param {Buffer} bytes
+   * @returns {void}
+   */
+  write(index, bytes) {
+    const output = this.outputs[index];
+    if (!output || output.writableEnded || output.destroyed) return;
+    try {
+      if (output.write(bytes) || !this.backPressure || !output.writableNeedDrain) return;
+    } catch (error) {
+      return this.onThrow(error);
+    }
+    this.blocked = true;
+    waitFor(output, () => {
+      this.blocked = false;
+      this.source.wake();
+    });
+  }
+
+  /**
+   * Writes the frame or the lines that will never be finished.
+   * @returns {void}
+   */
+  flush() {
+    for (const piece of this.decoder.finish()) this.deliver(piece);
+    this.unfinished.forEach((start, index) => start.size > 0 && this.write(index, start.take()));
+    if (this.message.size > 0) this.reportMessage(this.decoder.verdict().offset);
+  }
+
+  /**
+   * @param {string | undefined} reason
+   * @returns {void}
+   */
+  fail(reason) {
+    this.failed = true;
+    this.flush();
+    this.report("UNMUX_MALFORMED", reason, this.decoder.verdict().offset);
+  }
+
+  /**
+   * @param {Error | undefined} cause of the stream's failure, if it failed
+   * @param {boolean} abandoned whether the caller stopped it short of the end of what had arrived
+   * @returns {void}
+   */
+  finish(cause, abandoned) {
+    const { offset, reason = cause && `stream failed (${cause.message})` } = this.decoder.verdict();
+    if (this.failed || (reason && abandoned)) return;
+    this.flush();
+    if (reason) this.report("UNMUX_TRUNCATED", reason, offset, cause);
+  }
+
+  /**
+   * @param {number} offset
+   * @returns {void}
+   */
+  reportMessage(offset) {
+    const text = this.message.take().toString().trimEnd();
+    this.report("UNMUX_DAEMON_ERROR", `daemon error: ${text}`, offset);
+  }
+
+  /**
+   * @param {Fault["code"]} code
+   * @param {string | undefined} reason
+   * @param {number} offset
+   * @param {Error} [cause]
+   * @returns {void}
+   */
+  report(code, reason, offset, cause) {
+    const fault = new Error(`${reason} at offset ${offset}`, cause && { cause });
+    try {
+      this.onFault(Object.assign(fault, { code, offset }));
+    } catch (error) {
+      this.onThrow(error);
+    }
+  }
+}
+
+exports.Job = Job;

@@ -1,0 +1,100 @@
+// The one queue that all of a thread's streams share, and its turns on the event loop.
+"use strict";
+const { performance } = require("node:perf_hooks");
+const { instantiate } = require("./wasm.js");
+
+/** @typedef {{ bytes: number, frames: number }} Budget */
+/** @typedef {{ visit(budget: Budget): boolean }} Member `visit` returns whether it has more. */
+
+const PAGE = 65536;
+
+/** `make bench-node` varies this, to show what other lengths would give. */
+exports.turnNs = 200_000;
+
+const kernel = instantiate("queue", {
+  host_milliseconds: () => performance.now(),
+  host_visit: visit,
+});
+const NODE_SIZE = kernel.node_size();
+let memory = new DataView(kernel.memory.buffer);
+let scheduled = false;
+
+/** @type {Map<number, Member>} By their nodes' addresses. Only these are kept from collection. */
+const queued = new Map();
+/** @type {number[]} */
+const freeNodes = [];
+const collected = new FinalizationRegistry((/** @type {number} */ node) => freeNodes.push(node));
+
+/**
+ * @param {Member} member
+ * @returns {number} a node, which is the member's for as long as it lives
+ */
+exports.join = (member) => {
+  if (freeNodes.length === 0) {
+    const page = kernel.memory.grow(1) * PAGE;
+    for (let at = 0; at + NODE_SIZE <= PAGE; at += NODE_SIZE) freeNodes.push(page + at);
+    memory = new DataView(kernel.memory.buffer);
+  }
+  const node = /** @type {number} */ (freeNodes.pop());
+  new Uint8Array(memory.buffer, node, NODE_SIZE).fill(0);
+  collected.register(member, node);
+  return node;
+};
+
+/**
+ * @param {number} node
+ * @param {Member} member
+ * @returns {void}
+ */
+exports.wake = (node, member) => {
+  queued.set(node, member);
+  kernel.wake(node);
+  schedule();
+};
+
+/**
+ * Makes an exception uncaught, as it would be in any listener, but once the turn is over.
+ * @param {unknown} error
+ * @returns {void}
+ */
+function throwLater(error) {
+  process.nextTick(() => {
+    throw error;
+  });
+}
+exports.throwLater = throwLater;
+
+/** @returns {void} */
+function schedule() {
+  if (!scheduled) setImmediate(turn);
+  scheduled = true;
+}
+
+/** @returns {void} */
+function turn() {
+  scheduled = Boolean(kernel.turn(exports.turnNs));
+  if (scheduled) setImmediate(turn);
+}
+
+/**
+ * The arguments are addresses. WebAssembly is little-endian, whatever the processor.
+ * @param {number} node
+ * @param {number} bytes
+ * @param {number} frames
+ * @returns {boolean}
+ */
+function visit(node, bytes, frames) {
+  const member = /** @type {Member} */ (queued.get(node));
+  const budget = { bytes: memory.getUint32(bytes, true), frames: memory.getUint32(frames, true) };
+  let more = true;
+  queued.delete(node); // a wake-up during the visit puts it back
+  try {
+    more = member.visit(budget);
+  } catch (error) {
+    throwLater(error);
+  }
+  if (more) queued.set(node, member);
+  memory.setUint32(bytes, Math.max(budget.bytes, 0), true);
+  memory.setUint32(frames, Math.max(budget.frames, 0), true);
+  return more;
+}

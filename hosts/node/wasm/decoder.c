@@ -1,0 +1,134 @@
+/* The kernel's decoders, for decoder.js. They work on one stream's state at a time, which
+ * JavaScript copies in and out, so nothing here is allocated or freed. */
+#include "unmux_lines.h"
+#include "unmux_split.h"
+
+enum {
+    WINDOW = 65536,    /* one of Node's reads */
+    LINE_BUFFER = 4096 /* for two prefixes; JavaScript joins the parts of a longer line */
+};
+
+/* Imported. It copies what it keeps, and calls nothing here. */
+void host_piece(const uint8_t *data, size_t size, unmux_stream stream, bool last, double offset);
+
+static uint8_t input[WINDOW];
+
+static struct {
+    unmux_decoder decoder;
+    unmux_lines lines; /* only a stream of lines keeps these */
+    uint8_t out[LINE_BUFFER], err[LINE_BUFFER];
+} state;
+
+uint8_t *input_address(void)
+{
+    return input;
+}
+
+size_t input_size(void)
+{
+    return sizeof input;
+}
+
+void *state_address(void)
+{
+    return &state;
+}
+
+size_t state_size(bool lines)
+{
+    return lines ? sizeof state : sizeof state.decoder;
+}
+
+/* A decoder that has begun keeps its place and its mode. */
+void start(unmux_mode mode, bool timestamps, bool details)
+{
+    if (state.decoder.offset == 0)
+        state.decoder = (unmux_decoder){.mode = mode};
+    state.lines = (unmux_lines){.out = {.data = state.out, .capacity = LINE_BUFFER},
+                                .err = {.data = state.err, .capacity = LINE_BUFFER},
+                                .timestamps = timestamps,
+                                .details = details};
+}
+
+double offset(void)
+{
+    return (double)state.decoder.offset;
+}
+
+bool is_raw(void)
+{
+    return state.decoder.mode == UNMUX_RAW;
+}
+
+bool is_malformed(void)
+{
+    return state.decoder.error != UNMUX_OK;
+}
+
+/* Why the input cannot end here, or null if it can. */
+const char *verdict(void)
+{
+    const unmux_error error = unmux_finish(&state.decoder);
+
+    return error ? unmux_strerror(error) : NULL;
+}
+
+static size_t take_piece(void *context, const unmux_piece *piece)
+{
+    (void)context;
+    host_piece(piece->data, piece->size, piece->stream, piece->last, offset());
+    return piece->size;
+}
+
+static bool take_line(void *context, const unmux_line *line)
+{
+    (void)context;
+    host_piece(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
+               line->last, offset());
+    return true;
+}
+
+static void take_output(const unmux_output *output, unmux_stream stream)
+{
+    if (output->size > 0)
+        host_piece(output->data, output->size, stream, true, offset());
+}
+
+/* These three decode the first `size` bytes of the input, and return how many they used. */
+size_t decode_frames(size_t size, size_t frames)
+{
+    unmux_input in = {input, size};
+
+    unmux_drain(&state.decoder, &in, &(unmux_budget){size, frames}, take_piece, NULL);
+    return size - in.size;
+}
+
+size_t decode_lines(size_t size, size_t frames)
+{
+    unmux_input in = {input, size};
+
+    unmux_drain_lines(&state.decoder, &in, &(unmux_budget){size, frames}, &state.lines, take_line,
+                      NULL);
+    return size - in.size;
+}
+
+/* It stops after each piece of a daemon's message. */
+size_t decode_joined(size_t size, bool merged)
+{
+    static uint8_t out_bytes[WINDOW], err_bytes[WINDOW];
+    unmux_output out = {out_bytes, 0, WINDOW}, err = {err_bytes, 0, WINDOW};
+    unmux_splitter splitter = {.out = &out, .err = merged ? &out : &err};
+    unmux_input in = {input, size};
+    const unmux_status status = unmux_split(&state.decoder, &in, &splitter);
+
+    take_output(&out, UNMUX_STDOUT);
+    take_output(&err, UNMUX_STDERR);
+    if (status == UNMUX_MESSAGE)
+        take_piece(NULL, &splitter.message);
+    return size - in.size;
+}
+
+void finish_lines(void)
+{
+    unmux_finish_lines(&state.lines, take_line, NULL);
+}

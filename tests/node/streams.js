@@ -1,0 +1,169 @@
+// Pausing, back-pressure, and sharing a stream or an output.
+"use strict";
+const assert = require("node:assert/strict");
+const { once } = require("node:events");
+const net = require("node:net");
+const { PassThrough, Readable, Writable } = require("node:stream");
+const { test } = require("node:test");
+const { setFlagsFromString } = require("node:v8");
+const { runInNewContext } = require("node:vm");
+const { Worker } = require("node:worker_threads");
+const { demuxStream } = require("unmux");
+const { KINDS, HI, collector, cut, endless, frame, repeat } = require("./common.js");
+const { socketOf, turns, until, watch } = require("./common.js");
+
+const MANY = repeat(HI, 30000);
+const ALL = "hi\n".repeat(30000);
+
+// It finishes a write only when the test lets it, after a few idle turns.
+function stuck(got) {
+  const callbacks = [];
+  const output = new Writable({
+    write(chunk, _, done) {
+      got.write(chunk);
+      callbacks.push(done);
+    },
+  });
+  output.release = async () => {
+    await until(() => callbacks.length > 0);
+    await turns(5);
+    callbacks.shift()();
+  };
+  return output;
+}
+
+test("two calls on one stream each get all of it", async () => {
+  const stream = socketOf(cut(MANY, () => 10000));
+  const calls = KINDS.map((writes) => watch(stream, { writes }));
+  await once(stream, "end");
+  for (const { out, faults } of calls) assert.deepEqual([String(out.bytes()), faults], [ALL, []]);
+});
+
+test("a later call starts where the stream has got to", async () => {
+  const { stream, out } = watch();
+  stream.write(Buffer.concat([HI, HI.subarray(0, 5)]));
+  await until(() => out.size > 0);
+  const later = watch(stream);
+  await once(stream.end(Buffer.concat([HI.subarray(5), HI])), "end");
+  assert.deepEqual([later.out.texts(), later.faults], [["hi\n", "hi\n"], []]);
+});
+
+test("the caller's own data listener gets each byte once", async () => {
+  for (const source of [socketOf, Readable.from]) {
+    const [stream, raw] = [source(cut(MANY, () => 50000)), collector()];
+    const { out } = watch(stream.on("data", (chunk) => raw.write(chunk)));
+    await once(stream, "end");
+    assert.ok(raw.bytes().equals(MANY));
+    assert.equal(String(out.bytes()), ALL);
+  }
+});
+
+test("pause() stops the writes at once, and holds back the end, until resume()", async (t) => {
+  const server = net.createServer((socket) => socket.end(repeat(HI, 100))).listen(0, "127.0.0.1");
+  t.after(() => server.close());
+  await once(server, "listening");
+  const stream = net.connect(server.address().port, "127.0.0.1");
+  const out = collector(() => stream.pause());
+  watch(stream, {}, out);
+  for (let count = 1; count < 100; count++) {
+    await until(() => out.chunks.length >= count);
+    await turns(3);
+    assert.deepEqual([out.chunks.length, stream.readableEnded], [count, false]);
+    stream.resume();
+  }
+  await until(() => out.chunks.length === 100);
+  await once(stream.resume(), "end");
+});
+
+test("a stream that was paused beforehand stays so", async () => {
+  const { stream, out } = watch(socketOf([HI]).pause());
+  await turns(5);
+  assert.equal(out.size, 0);
+  await once(stream.resume(), "end");
+  assert.deepEqual(out.texts(), ["hi\n"]);
+});
+
+test("a call from a listener for readable is no pause", async () => {
+  const [stream, out] = [socketOf([HI]), collector()];
+  stream.once("readable", () => demuxStream(stream, out));
+  await once(stream, "end");
+  assert.deepEqual(out.texts(), ["hi\n"]);
+});
+
+test("a paused stream that the caller destroys writes no more", async () => {
+  const stream = socketOf([MANY]);
+  const out = collector(() => stream.pause().destroy());
+  const { faults } = watch(stream, {}, out);
+  await once(stream, "close");
+  assert.deepEqual([out.texts(), faults], [["hi\n"], []]);
+});
+
+test("a stuck consumer stops the reading, and nothing is lost when it moves", async () => {
+  const line = `${"0123456789".repeat(100)}\n`;
+  for (const writes of KINDS) {
+    const [stream, got] = [endless(repeat(frame(1, line), 16)), collector()];
+    const slow = stuck(got);
+    demuxStream(stream, slow, slow, { writes });
+    while (got.size < 1e6) {
+      await slow.release();
+      assert.ok(stream.supplied - got.size < 400000);
+    }
+    assert.deepEqual(got.bytes(), Buffer.alloc(got.size, line));
+    slow.destroy();
+    stream.pause().destroy();
+  }
+});
+
+test("every stream that shares a slow output gets through", async () => {
+  const got = collector();
+  const slow = stuck(got);
+  const streams = [..."abcdefghijklmnop"].map((name) => endless(frame(1, name.repeat(20000))));
+  for (const stream of streams) demuxStream(stream, slow);
+  while (got.chunks.length < 200) {
+    await slow.release();
+    assert.ok(slow.listenerCount("drain") <= 1);
+  }
+  assert.equal(new Set(got.chunks.slice(100).map((chunk) => chunk[0])).size, streams.length);
+  for (const stream of streams) stream.pause().destroy();
+});
+
+test("an output that closes while it is full no longer holds the stream up", async () => {
+  const { stream, out } = watch(socketOf([repeat(MANY, 3)]), {}, new PassThrough());
+  await until(() => out.writableNeedDrain);
+  await turns(20);
+  assert.equal(stream.readableEnded, false);
+  out.destroy();
+  await once(stream, "end");
+});
+
+test("without back-pressure, an output can wait for the end to be read", async () => {
+  const options = { backPressure: false };
+  const { stream, out } = watch(socketOf([repeat(MANY, 3)]), options, new PassThrough());
+  await once(stream, "end");
+  assert.equal(String(Buffer.concat(await out.end().toArray())), ALL.repeat(3));
+});
+
+test("a write may start another decoder", async () => {
+  const [inner, started] = [collector(), []];
+  const outer = collector((chunk) => started.push(demuxStream(chunk, inner)));
+  await demuxStream(repeat(frame(1, HI), 3000), outer);
+  await Promise.all(started);
+  assert.equal(String(inner.bytes()), "hi\n".repeat(3000));
+});
+
+test("a stream that is dropped while it waits is collected", async () => {
+  setFlagsFromString("--expose-gc");
+  const dropped = new WeakRef(watch().stream);
+  dropped.deref().write(HI.subarray(0, 9));
+  await until(() => dropped.deref().readableLength === 0);
+  await turns(100);
+  runInNewContext("gc")();
+  assert.equal(dropped.deref(), undefined);
+});
+
+test("a worker has a queue of its own, and may exit with streams still queued", async () => {
+  const script = `const { Readable } = require("stream");
+    const stream = new Readable({ read() { this.push(Buffer.alloc(100000, "x")); } });
+    require("unmux").demuxStream(stream, { write: () => process.exit(7) });`;
+  assert.deepEqual(await once(new Worker(script, { eval: true }), "exit"), [7]);
+});

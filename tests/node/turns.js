@@ -1,0 +1,80 @@
+// The work in each turn, on a clock that moves only when a write or a fault costs something.
+"use strict";
+const assert = require("node:assert/strict");
+const { performance } = require("node:perf_hooks");
+const { test } = require("node:test");
+const { demuxStream } = require("unmux");
+const { turnNs } = require("unmux/queue.js");
+const { KINDS, HI, endless, frame, repeat, socketOf, turns, watch } = require("./common.js");
+
+const COST = 2000;
+const LONGEST_TURN = 1.5 * turnNs; // it runs over by its last visit
+
+let clock = 0;
+performance.now = () => clock / 1e6;
+
+function costly(cost = COST) {
+  return {
+    count: 0,
+    write() {
+      this.count++;
+      clock += cost;
+    },
+  };
+}
+
+async function boundedTurn() {
+  const before = clock;
+  await turns(1);
+  assert.ok(clock - before <= LONGEST_TURN, `a turn of ${clock - before} ns`);
+}
+
+test("backlogs that arrive together share bounded turns, and a quiet stream goes first", async () => {
+  const busy = Array.from({ length: 64 }, () => ({ stream: endless(repeat(HI, 5000)) }));
+  const quiet = Array.from({ length: 10 }, () => watch());
+  for (const each of busy) demuxStream(each.stream, (each.out = costly()));
+  for (let turn = 0; clock < 1e9; turn++) {
+    const { stream, out } = quiet[turn % quiet.length];
+    const expected = out.size + 3;
+    stream.write(HI);
+    // At first it may also wait for one look, of four frames, at each backlog.
+    const patience = turn === 0 ? 2 * Math.ceil((64 * 4 * COST) / turnNs) + 2 : 2;
+    for (let waited = 0; waited < patience; waited++) await boundedTurn();
+    assert.equal(out.size, expected);
+  }
+  const counts = busy.map(({ out }) => out.count);
+  assert.ok(Math.min(...counts) > 0.8 * Math.max(...counts), String(counts));
+  for (const { stream } of busy) stream.pause().destroy();
+});
+
+test("64 KiB of empty daemon errors is spread over turns", async () => {
+  for (const writes of KINDS) {
+    const [stream, faults] = [socketOf([repeat(frame(3, ""), 8192)]), costly()];
+    demuxStream(stream, null, null, { writes, onFault: () => faults.write() });
+    while (!stream.readableEnded) await boundedTurn();
+    assert.equal(faults.count, 8192);
+  }
+});
+
+test("a Buffer is decoded in turns, and so is one frame of many lines", async () => {
+  const inputs = { frames: repeat(HI, 20000), lines: frame(1, "\n".repeat(20000)) };
+  for (const [writes, input] of Object.entries(inputs)) {
+    let done = false;
+    const out = costly();
+    demuxStream(input, out, null, { writes }).then(() => (done = true));
+    while (!done) await boundedTurn();
+    assert.equal(out.count, 20000);
+  }
+});
+
+test("input that gives no write still ends its turns", async () => {
+  for (const writes of KINDS) {
+    for (const chunk of [repeat(frame(2, ""), 8192), Buffer.alloc(65536, 9)]) {
+      const stream = endless(chunk);
+      demuxStream(stream, null, null, { writes, tty: false, onFault() {} });
+      await turns(2);
+      assert.ok(stream.supplied > 0);
+      stream.pause().destroy();
+    }
+  }
+});
