@@ -10,7 +10,8 @@ enum {
     GROUPS = 4,
     GROUP_BYTES = 6,
     LOOK = 4, /* frames */
-    LOOK_BYTES = 2048
+    LOOK_BYTES = 2048,
+    CROWD = 16 /* queued connections */
 };
 
 /* How a connection that has more says so, or what follows its message. */
@@ -67,7 +68,7 @@ static struct {
     ledger spent;
     double light_lead;
     size_t most_visits;
-    size_t tickets, last_ticket;
+    size_t tickets, last_ticket, crowded_until;
     sender *replaced, *holder;
     double held;
     size_t holders;
@@ -136,15 +137,17 @@ static void expect_visit_length(sender *s, unmux_budget used, double cost)
     s->was_short = is_short;
 }
 
-/* Quiet connections are served in order of waking, and wait only as long again as the looks that
- * come before theirs. A modest message does not wait for the backlog's round. */
+/* Quiet connections are served in order of waking, unless in a crowd, and wait only as long again
+ * as the looks that come before theirs. A modest message does not wait for the backlog's round. */
 static void expect_short_wait(const sender *s)
 {
     const double all = load.spent.all - s->woke.all, looks = load.spent.looks - s->woke.looks;
     const double heavy = load.spent.heavy - s->woke.heavy;
 
+    if (turns.queued >= CROWD)
+        load.crowded_until = load.tickets;
     if (s->weight == QUIET && s->had == 0 && turns.jumps == 0) {
-        CHECK(s->ticket > load.last_ticket);
+        CHECK(s->ticket > load.last_ticket || s->ticket <= load.crowded_until);
         load.last_ticket = s->ticket;
         CHECK(all - looks <= 1.1 * looks + 2 * slack());
     }

@@ -11,16 +11,19 @@ struct turns turns;
 
 static struct {
     unmux_queue queue;
+    ref_queue ref;
     unmux_serve *serve;
     uint64_t time, skew, start, reading;
     size_t all_readings, readings, visits;
     uintptr_t serving; /* not a pointer, since the member may be freed */
-    bool removed, again, ended;
+    unmux_budget used; /* by the last visit */
+    bool removed, again, ended, yielded;
 } loop;
 
 void start_turns(unmux_serve *serve)
 {
     memset(&loop, 0, sizeof loop);
+    ref_queue_init(&loop.ref);
     loop.serve = serve;
     loop.time = HOUR;
     turns = (struct turns){0};
@@ -74,12 +77,15 @@ static void set_queued(member *m, bool queued)
 
 void wake_member(member *m)
 {
+    if ((uintptr_t)m == loop.serving && !m->node.context)
+        loop.serving = 0; /* a new member has the old one's memory */
     if ((uintptr_t)m == loop.serving) {
         loop.removed = false;
         loop.again = true;
     }
     m->node.context = m;
     set_queued(m, true);
+    ref_queue_wake(&loop.ref, &m->ref);
     unmux_queue_wake(&loop.queue, &m->node);
     CHECK(unmux_queue_pending(&loop.queue));
 }
@@ -89,13 +95,14 @@ void remove_member(member *m)
     if ((uintptr_t)m == loop.serving)
         loop.removed = true;
     set_queued(m, false);
+    ref_queue_remove(&loop.ref, &m->ref);
     unmux_queue_remove(&loop.queue, &m->node);
     CHECK_EQ(unmux_queue_pending(&loop.queue), turns.queued > 0);
 }
 
 void end_turn(void)
 {
-    loop.ended = true;
+    loop.ended = loop.ref.ended = true;
     unmux_queue_end_turn(&loop.queue);
 }
 
@@ -114,6 +121,18 @@ static void expect_room_for(unmux_budget grant)
     }
 }
 
+/* Tells the reference what has happened, now that the clock has been read, and asks for a visit. */
+static bool is_visit_due(void)
+{
+    if (loop.visits > 0)
+        ref_queue_served(&loop.ref, loop.used, loop.yielded, loop.reading);
+    else if (turns.pace.clock != NO_CLOCK)
+        ref_queue_turn_for(&loop.ref, turns.duration, loop.reading);
+    else
+        ref_queue_turn(&loop.ref, turns.budget);
+    return ref_queue_visit(&loop.ref);
+}
+
 static unmux_status visit(void *context, unmux_budget *budget)
 {
     member *m = context;
@@ -121,16 +140,22 @@ static unmux_status visit(void *context, unmux_budget *budget)
 
     CHECK(m->queued);
     expect_room_for(grant);
+    CHECK(is_visit_due() && &m->ref == loop.ref.node);
+    CHECK_EQ(grant.bytes, loop.ref.grant.bytes);
+    CHECK_EQ(grant.frames, loop.ref.grant.frames);
     loop.visits++;
     loop.serving = (uintptr_t)m;
     loop.removed = loop.again = false;
     const unmux_status status = loop.serve(m, budget);
 
     loop.serving = 0;
+    loop.yielded = status == UNMUX_YIELDED;
     if (!loop.removed)
-        set_queued(m, loop.again || status == UNMUX_YIELDED);
-    turns.spent.bytes += budget->bytes < grant.bytes ? grant.bytes - budget->bytes : 0;
-    turns.spent.frames += budget->frames < grant.frames ? grant.frames - budget->frames : 1;
+        set_queued(m, loop.again || loop.yielded);
+    loop.used.bytes = budget->bytes < grant.bytes ? grant.bytes - budget->bytes : 0;
+    loop.used.frames = budget->frames < grant.frames ? grant.frames - budget->frames : 1;
+    turns.spent.bytes += loop.used.bytes;
+    turns.spent.frames += loop.used.frames;
     return status;
 }
 
@@ -160,5 +185,6 @@ bool take_turn(void)
     CHECK_EQ(unmux_queue_pending(&loop.queue), more);
     CHECK_EQ(loop.readings, timed ? loop.visits + 1 : 0);
     CHECK(!more || loop.ended || is_over());
+    CHECK(!is_visit_due());
     return more;
 }

@@ -1,8 +1,9 @@
-/* A queue on a virtual clock, with a check of all that any turn must do, whatever its load. There
- * is one of it, since a clock has no context. */
+/* A queue on a virtual clock, with a check of all that any turn must do, whatever its load, and of
+ * each visit against the reference's. There is one of it, since a clock has no context. */
 #ifndef FUZZ_TURN_ORACLE_H
 #define FUZZ_TURN_ORACLE_H
 
+#include "tests/reference_queue.h"
 #include "unmux_queue.h"
 
 typedef enum clock_kind {
@@ -26,6 +27,7 @@ typedef struct pace {
 /* A connection starts with one of these. Zeroed, it is new. */
 typedef struct member {
     unmux_node node;
+    ref_node ref;
     bool queued;
 } member;
 

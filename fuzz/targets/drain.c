@@ -133,7 +133,7 @@ static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
 
     if (choice >= 224) {
         reopen(slot, choice / CONNECTIONS, choice < 248);
-        if (choice >= 240 && model.input.head.settings[2] && model.slots[slot] != c)
+        if (choice >= 240 && model.input.head.settings[2])
             wake(model.slots[slot], WIRE);
     } else if (choice >= 160) {
         wake(model.slots[slot], choice % 64);
