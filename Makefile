@@ -2,18 +2,19 @@
 #
 ## make                 the library, the filter and the generator; needs only a C compiler
 ## make deps GOAL...    install the Debian or Ubuntu packages that the goals need, then make them
-## make install         headers, library, unmux.pc, filter and man page (PREFIX, DESTDIR)
+## make install         headers, library, unmux.pc, programs and man pages (PREFIX, DESTDIR)
 ## make uninstall       remove them
 ## make follow          build/unmux-follow, which follows many containers on one thread
-## make node            the Node.js addon, as an npm tarball
+## make node            the Node.js package, as an npm tarball
+## make node-wasm       remake that package's committed WebAssembly, after a change to kernel/
 ## make dist            a source tarball
 ## make clean           remove build/, except the fuzz campaigns' work
 ##
-## make latency         greedy against yielding drains, in under 40 s (LATENCY_FLAGS)
+## make latency         greedy against yielding drains, in under a minute (LATENCY_FLAGS)
 ## make latency-sweep   the same by backlog, connections, sink, workload, budget and load
 ## make bench           decode, drain, split and lines against baselines (BENCH_FLAGS)
 ## make bench-peers     the filter against the Go, Python and npm decoders
-## make bench-node      the backlog scenario inside Node.js
+## make bench-node      the same loads inside Node.js, against docker-modem
 ## make report          run those five, and remake REPORT.md and its plots (BRIEF)
 ## make report-fuzz     remeasure the report's fuzzing and proof results; takes 40 minutes
 ## make report-only     remake the report from the results that there are
@@ -31,8 +32,8 @@
 ## make test            unit, property and command tests, under ASan and UBSan
 ## make test-cross      the kernel's tests on other processors
 ## make test-vendor     each way to vendor the kernel, from outside this tree
-## make test-node       the addon
-## make test-live       the filter, follower and addon against a private dockerd (as root)
+## make test-node       the Node.js package
+## make test-live       the filter, follower and Node.js package against a private dockerd (as root)
 ## make test-bench      every benchmark briefly, for correctness
 ## make test-fuzz       the campaign scripts, on a planted bug
 ## make test-conform    `make conform`, on decoders with planted bugs

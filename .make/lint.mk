@@ -2,8 +2,7 @@ FILES = $(shell find .ci .make kernel cli conform corpus hosts bench fuzz tests 
 	\( $(foreach pattern,$1,-name '$(pattern)' -o) -false \) -not -path '*/node_modules/*')
 # The proof's contracts are in comments, which a formatter would break.
 C_FILES = $(filter-out tests/proof/%,$(call FILES,*.c))
-NODE_HEADERS = -isystem $(dir $(shell command -v node))../include/node
-LINT_FLAGS = $(PROGRAM_FLAGS) $(NODE_HEADERS) -DTARGET='"lint"'
+LINT_FLAGS = $(PROGRAM_FLAGS) -DTARGET='"lint"'
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wcast-qual -Wvla \
 	-Wformat=2 -Wundef -Werror
 NPM_LINT := build/npm/lint/node_modules

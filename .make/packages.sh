@@ -42,10 +42,12 @@ packages_for() {
         header libjansson-dev jansson.h
         ;;
     node)
-        needs all
         program nodejs node
         program npm npm
-        path libnode-dev "$(dirname "$(command -v node || echo /usr/bin/node)")/../include/node"
+        ;;
+    node-wasm)
+        program clang clang
+        program lld wasm-ld
         ;;
     latency | latency-sweep) needs all && header libuv1-dev uv.h ;;
     bench)
@@ -54,10 +56,8 @@ packages_for() {
         header libbenchmark-dev benchmark/benchmark.h c++
         ;;
     bench-peers)
-        needs all
+        needs all node
         program hyperfine hyperfine
-        program nodejs node
-        program npm npm
         program golang-go go
         path time /usr/bin/time
         path golang-github-docker-docker-dev /usr/share/gocode/src/github.com/docker/docker
@@ -117,7 +117,7 @@ packages_for() {
         program git git
         program pkg-config pkg-config
         ;;
-    test-node) needs node ;;
+    test-node) needs all node node-wasm && program git git ;;
     test-live)
         needs follow node shunit2
         path docker.io /usr/sbin/dockerd

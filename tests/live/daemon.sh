@@ -1,5 +1,5 @@
 #!/bin/sh
-# The filter, the follower and the addon against a real daemon. Run it through dockerd.sh.
+# The filter, the follower and the Node.js package against a real daemon. Run it through dockerd.sh.
 : "${DAEMON_PIDFILE:?run this through tests/live/dockerd.sh}"
 . tests/common.sh
 follow=build/unmux-follow
@@ -47,7 +47,7 @@ test_logs_equal_the_docker_clients() {
     done
 }
 
-test_the_addons_readme_example_runs() {
+test_the_packages_readme_example_runs() {
     code_block js hosts/node/README.md >"$tmp/example.js"
     run 0 node "$tmp/example.js" mixed
     matches printed
