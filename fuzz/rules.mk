@@ -29,7 +29,7 @@ endif
 # The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
 # they get in `make test`. MSan must see every store.
 MODELS := $(wildcard tests/reference*.c) fuzz/harness/input.c fuzz/harness/oracle.c \
-	fuzz/engines/mutator.c
+	fuzz/harness/turn_oracle.c fuzz/harness/load.c fuzz/engines/mutator.c
 UNCHECKED := -fno-sanitize=address,undefined
 
 # Builds every target in folder $1: compiler $2 with flags $3, $4 for the kernel alone (it guides the

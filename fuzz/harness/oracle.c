@@ -16,7 +16,7 @@ ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
 
 void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
 {
-    CHECK(o->frame < o->ref->count);
+    CHECK_LE(o->frame + 1, o->ref->count);
     const ref_frame *f = &o->ref->frames[o->frame];
 
     CHECK_EQ(piece->stream, f->stream);

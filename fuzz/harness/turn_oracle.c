@@ -114,7 +114,7 @@ static void expect_room_for(unmux_budget grant)
         CHECK_LE(grant.frames, turns.budget.frames - turns.spent.frames);
     } else {
         CHECK_EQ(loop.readings, loop.visits + 1);
-        CHECK(loop.reading < loop.start + turns.duration);
+        CHECK_LE(loop.reading, loop.start + turns.duration - 1);
         /* Whatever the clock says, work that no machine could do in the time ends the turn. */
         CHECK_LE(turns.spent.frames + (uint64_t)grant.frames, turns.duration);
         CHECK_LE(turns.spent.bytes + (uint64_t)grant.bytes, 256 * turns.duration);

@@ -2,6 +2,10 @@
  * settings[0]: if odd, choices also put back the ends of pieces. */
 #include "fuzz/harness/harness.h"
 
+/* What each verdict's message must mention. */
+static const char *const words[] = {
+    "no error", "stream", "padding", "limit", "truncated in a header", "truncated in a payload"};
+
 static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuzz_oracle *oracle)
 {
     const uint8_t *start = in.data, *end = in.data + in.size;
@@ -53,6 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     expect_verdict(&ref, &d, first_offset);
     CHECK_EQ(oracle.frame, ref.count);
-    CHECK(strcmp(unmux_strerror(ref.verdict), unmux_strerror(UNMUX_CUT_PAYLOAD + 1)) != 0);
+    CHECK(strstr(unmux_strerror(ref.verdict), words[ref.verdict]));
+    CHECK(strstr(unmux_strerror(UNMUX_CUT_PAYLOAD + 1), "unknown error"));
     return 0;
 }

@@ -107,7 +107,8 @@ static unmux_status drain(connection *c, unmux_budget *budget)
 
     NOTE("  Drain %d: %zu of %zu bytes, %zu of %zu frames, status %d", c->slot, used.bytes,
          grant.bytes, used.frames, grant.frames, status);
-    CHECK(used.bytes <= grant.bytes && used.frames <= grant.frames);
+    CHECK_LE(used.bytes, grant.bytes);
+    CHECK_LE(used.frames, grant.frames);
     if (budget) {
         CHECK_EQ(budget->bytes, grant.bytes - used.bytes);
         CHECK_EQ(budget->frames, grant.frames - used.frames);

@@ -100,7 +100,7 @@ static bool sink(void *context, const unmux_line *line)
 
     CHECK(!c->refused);
     if (c->call.size == 0)
-        CHECK(line->stream >= c->last_offered); /* stdout's, and then stderr's */
+        CHECK_LE(c->last_offered, line->stream); /* stdout's, and then stderr's */
     c->last_offered = line->stream;
     c->offered++;
     c->owed = c->refused = refuse && !(message && line->text_size == 0);
@@ -164,7 +164,8 @@ static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
 
     CHECK(used <= c->call.size && (used == 0 || in->data == c->call.data + used));
     if (!unlimited) {
-        CHECK(used <= grant.bytes && budget.frames <= grant.frames);
+        CHECK_LE(used, grant.bytes);
+        CHECK_LE(budget.frames, grant.frames);
         CHECK_EQ(budget.bytes, grant.bytes - used);
         CHECK_LE(c->offered, grant.frames - budget.frames);
     }

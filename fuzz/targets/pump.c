@@ -154,7 +154,8 @@ static unmux_action pump(host *h, unmux_budget grant, bool limited)
     if (action == UNMUX_WAIT_FOR_INPUT && h->connection.line_sink)
         expect_lines_before(&h->lines, h->input.body + h->sent);
     if (limited) {
-        CHECK(drained(h) - h->drained_before <= grant.bytes && budget.frames <= grant.frames);
+        CHECK_LE(drained(h) - h->drained_before, grant.bytes);
+        CHECK_LE(budget.frames, grant.frames);
         CHECK_EQ(budget.bytes, grant.bytes - (drained(h) - h->drained_before));
         if (h->connection.line_sink)
             CHECK_LE(h->offered - (h->offered < 2 ? h->offered : 2), grant.frames - budget.frames);

@@ -126,7 +126,7 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
                 empty(full);
             } else if (status == UNMUX_MESSAGE) {
                 skip_to_message(&messages);
-                CHECK(messages.frame < e->ref.count);
+                CHECK_LE(messages.frame + 1, e->ref.count);
                 CHECK_EQ(written(&out) + written(&err), e->written_before[messages.frame]);
                 expect_piece(&messages, &s.message, s.message.size);
             }
@@ -152,13 +152,24 @@ static void stretch(fuzz_input *input)
     input->size = STRETCHED;
 }
 
+static unmux_path fastest_path(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        return UNMUX_AVX2;
+#endif
+    return UNMUX_PORTABLE;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static int paths;
     fuzz_input input = fuzz_parse(data, size);
 
-    if (paths == 0)
-        paths = 1 + (int)unmux_fastest_path();
+    if (paths == 0) {
+        CHECK_EQ(unmux_fastest_path(), fastest_path());
+        paths = 1 + (int)fastest_path();
+    }
     if (input.head.settings[4] >= 248 && input.size > 0 && input.size < STRETCHED)
         stretch(&input);
 
