@@ -23,11 +23,11 @@
 ## make fuzz-afl        the same with AFL++
 ## make fuzz-replay     run FUZZ_TARGET on the file FUZZ_INPUT
 ## make fuzz-coverage   the seeds' line and branch coverage of the kernel
-## make fuzz-mutants    plant bugs, and time each engine finding them
+## make fuzz-mutants    replay the seeds on generated mutants, and hunt planted bugs (FUZZ_MUTANTS)
 ## make fuzz-seeds      remake the committed seeds
 ## make fuzz-targets    only build the targets (CC, CFLAGS, LIB_FUZZING_ENGINE)
 ## make conform         test any decoder, in any language (DECODER='command', CONFORM_FLAGS)
-## make prove           prove the decoder with Frama-C
+## make prove           prove the decoder and the drain with Frama-C
 ##
 ## make test            unit, property and command tests, under ASan and UBSan
 ## make test-cross      the kernel's tests on other processors

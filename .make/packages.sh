@@ -69,7 +69,7 @@ packages_for() {
         program sqlite3 sqlite3
         ;;
     report) needs latency bench bench-peers bench-node report-only ;;
-    report-fuzz) needs fuzz-afl prove ;;
+    report-fuzz) needs fuzz-mutants prove ;;
     test-bench) needs report shunit2 ;;
     fuzz | fuzz-replay | fuzz-coverage | fuzz-seeds)
         needs all
@@ -79,11 +79,9 @@ packages_for() {
         path libclang-rt-dev "$(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
         ;;
     fuzz-targets) [ -n "${LIB_FUZZING_ENGINE:-}" ] || needs fuzz ;;
-    fuzz-afl | fuzz-mutants | test-fuzz)
-        needs fuzz
-        program afl++ afl-fuzz
-        [ "$1" != test-fuzz ] || needs shunit2
-        ;;
+    fuzz-afl) needs fuzz && program afl++ afl-fuzz ;;
+    fuzz-mutants) needs fuzz-afl && program tcc tcc ;;
+    test-fuzz) needs fuzz-mutants shunit2 ;;
     prove)
         needs all
         program frama-c-base frama-c
