@@ -1,3 +1,5 @@
+/// <reference types="node" />
+
 /** Any writable stream will do, and so will a bare object with `write`. */
 export interface Output {
   write(chunk: Buffer): unknown;

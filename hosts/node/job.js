@@ -173,7 +173,8 @@ class Job {
    * @returns {void}
    */
   finish(cause, abandoned) {
-    const { offset, reason = cause && `stream failed (${cause.message})` } = this.decoder.verdict();
+    const { offset, reason = cause && `stream failed (${cause.message ?? cause})` } =
+      this.decoder.verdict();
     if (this.failed || (reason && abandoned)) return;
     this.flush();
     if (reason) this.report("UNMUX_TRUNCATED", reason, offset, cause);

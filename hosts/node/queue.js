@@ -1,6 +1,7 @@
 // The one queue that all of a thread's streams share, and its turns on the event loop.
 "use strict";
 const { performance } = require("node:perf_hooks");
+const { setImmediate } = require("node:timers");
 const { instantiate } = require("./wasm.js");
 
 /** @typedef {{ bytes: number, frames: number }} Budget */
@@ -8,7 +9,7 @@ const { instantiate } = require("./wasm.js");
 
 const PAGE = 65536;
 
-/** `make bench-node` varies this, to show what other lengths would give. */
+/** Shorter turns lose throughput, and longer ones gain little. `make bench-node` varies it. */
 exports.turnNs = 200_000;
 
 const kernel = instantiate("queue", {

@@ -1,5 +1,6 @@
 // One readable stream: its place in the queue, and the reading that its jobs share.
 "use strict";
+const { AsyncResource } = require("node:async_hooks");
 const queue = require("./queue.js");
 
 /** @import { Job } from "./job.js" */
@@ -38,6 +39,8 @@ class Source {
   /** The stream's buffer starts with MARKER. */
   marked = false;
   finished = false;
+  /** Streams share turns, so a write would otherwise see another caller's AsyncLocalStorage. */
+  context = new AsyncResource("unmux");
 
   /** @param {Stream} stream */
   constructor(stream) {
@@ -58,9 +61,8 @@ class Source {
     };
     stream.on("readable", () => this.wake());
     // Ahead of the caller's listeners, which may end the outputs.
-    for (const event of ["end", "error", "close"]) {
-      stream.prependListener(event, (error) => this.finish(error));
-    }
+    stream.prependListener("error", (error) => this.finish(error));
+    for (const event of ["end", "close"]) stream.prependListener(event, () => this.finish());
   }
 
   /** @returns {void} */
@@ -73,7 +75,7 @@ class Source {
    * @returns {boolean} whether it has more to do
    */
   visit(budget) {
-    const more = this.serve(budget);
+    const more = this.context.runInAsyncScope(this.serve, this, budget);
     // A stream emits `end` once its buffer is empty. A byte put there holds that back until all
     // that was read has been written.
     if (!this.marked && this.jobs.some(isBusy)) {
@@ -91,7 +93,7 @@ class Source {
     const { stream, jobs } = this;
     for (;;) {
       if (stream.destroyed || stream._dumped || stream.errored) {
-        this.finish(stream.errored);
+        this.finish(stream.errored ?? undefined);
         return false;
       }
       if (this.paused) return false;
@@ -117,14 +119,13 @@ class Source {
 
   /**
    * A stream that fails will not wait for what had arrived to be written, so that is done at once.
-   * @param {unknown} error
+   * @param {Error} [cause]
    * @returns {void}
    */
-  finish(error) {
+  finish(cause) {
     const { stream, jobs } = this;
     if (this.finished) return;
     this.finished = true;
-    const cause = error instanceof Error ? error : undefined;
     const byCaller =
       Boolean(stream._dumped) || (cause ? cause.name === "AbortError" : stream.destroyed);
     const abandoned = byCaller && (jobs.some(isBusy) || stream.readableLength > 0);

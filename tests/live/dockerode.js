@@ -1,5 +1,5 @@
 // Usage: dockerode.js logs|exec CONTAINER [COMMAND...]
-// The addon in docker-modem's place, called as dockerode's users call it.
+// The package in docker-modem's place, called as dockerode's users call it.
 "use strict";
 const Docker = require("dockerode");
 const { demuxStream } = require("unmux");

@@ -6,6 +6,7 @@ const { once } = require("node:events");
 const http = require("node:http");
 const { PassThrough, addAbortSignal } = require("node:stream");
 const { test } = require("node:test");
+const { runInNewContext } = require("node:vm");
 const { demuxStream } = require("unmux");
 const { KINDS, HI, codes, collector, demux, frame, repeat } = require("./common.js");
 const { until, watch } = require("./common.js");
@@ -90,6 +91,15 @@ test("a stream that fails gives up what had arrived, and then the cause", async 
   await closed(stream.destroy(new Error("reset")));
   assert.equal(String(out.bytes()), "hi\n".repeat(50000));
   assert.deepEqual([codes(faults), faults[0].cause.message], [["UNMUX_TRUNCATED"], "reset"]);
+});
+
+// Under Jest, none of Node's own errors is an instance of the package's Error.
+test("a failure is reported even if its cause is no Error of this realm", async () => {
+  for (const cause of [runInNewContext("new Error('reset')"), "reset"]) {
+    const { stream, faults } = watch();
+    await closed(stream.destroy(cause));
+    assert.deepEqual(faults.map(String), ["Error: stream failed (reset) at offset 0"]);
+  }
 });
 
 test("a stream that the caller stops between frames has no fault", async () => {

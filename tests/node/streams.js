@@ -1,6 +1,7 @@
 // Pausing, back-pressure, and sharing a stream or an output.
 "use strict";
 const assert = require("node:assert/strict");
+const { AsyncLocalStorage } = require("node:async_hooks");
 const { once } = require("node:events");
 const net = require("node:net");
 const { PassThrough, Readable, Writable } = require("node:stream");
@@ -8,6 +9,7 @@ const { test } = require("node:test");
 const { setFlagsFromString } = require("node:v8");
 const { runInNewContext } = require("node:vm");
 const { Worker } = require("node:worker_threads");
+const HttpDuplex = require("docker-modem-5/lib/http_duplex.js");
 const { demuxStream } = require("unmux");
 const { KINDS, HI, collector, cut, endless, frame, repeat } = require("./common.js");
 const { socketOf, turns, until, watch } = require("./common.js");
@@ -141,6 +143,26 @@ test("without back-pressure, an output can wait for the end to be read", async (
   const { stream, out } = watch(socketOf([repeat(MANY, 3)]), options, new PassThrough());
   await once(stream, "end");
   assert.equal(String(Buffer.concat(await out.end().toArray())), ALL.repeat(3));
+});
+
+test("docker-modem's own stream, for attaching with stdin, can be paused and ends last", async () => {
+  const stream = new HttpDuplex(null, socketOf(cut(MANY, () => 10000)));
+  const out = collector(() => out.chunks.length === 100 && stream.pause());
+  const { faults } = watch(stream, {}, out);
+  await until(() => out.chunks.length >= 100);
+  await turns(5);
+  assert.equal(out.chunks.length, 100);
+  await once(stream.resume(), "end");
+  assert.deepEqual([String(out.bytes()), faults], [ALL, []]);
+});
+
+test("each write runs in the asynchronous context of its own stream's call", async () => {
+  const [storage, seen] = [new AsyncLocalStorage(), new Set()];
+  const start = (name) =>
+    demuxStream(MANY, { write: () => seen.add(`${name} in ${storage.getStore()}`) });
+  await Promise.all(["a", "b"].map((name) => storage.run(name, start, name)));
+  storage.disable();
+  assert.deepEqual([...seen].sort(), ["a in a", "b in b"]);
 });
 
 test("a write may start another decoder", async () => {

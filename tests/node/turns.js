@@ -11,7 +11,7 @@ const COST = 2000;
 const LONGEST_TURN = 1.5 * turnNs; // it runs over by its last visit
 
 let clock = 0;
-performance.now = () => clock / 1e6;
+Object.defineProperty(performance, "now", { value: () => clock / 1e6 });
 
 function costly(cost = COST) {
   return {
