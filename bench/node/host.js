@@ -9,8 +9,10 @@ const decoders = require("./decoders.js");
 
 /** @type {import("./main.js").Scenario & { decoder: string, file: string }} */
 const settings = JSON.parse(process.argv[2]);
-const [quiet, busy, start, stop, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
-// The load goes on from `end` to `stop`, so that the last probes have time to be answered.
+const [quiet, busy, opened, stop, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
+// The load is on from `opened` to `stop`, and is measured from `start` to `end`. So the last probes
+// have time to be answered.
+const start = opened + settings.warmUpMs * 1e6;
 const end = start + settings.ms * 1e6;
 const FIRST_FD = 3;
 const NEWLINE = 10;
@@ -75,7 +77,7 @@ function busySink() {
   });
 }
 
-const answered = new Float64Array(Math.ceil((end - start) / probeNs)).fill(Infinity);
+const answered = new Float64Array(Math.ceil((end - opened) / probeNs)).fill(Infinity);
 
 /**
  * @param {number} probe the first of those that its connection carries
@@ -101,7 +103,8 @@ function quietSink(probe) {
  */
 function waits(unanswered) {
   const sorted = answered
-    .map((time, i) => ((time < stop ? time : unanswered) - start - i * probeNs) / 1e3)
+    .map((time, i) => ((time < stop ? time : unanswered) - opened - i * probeNs) / 1e3)
+    .subarray(Math.ceil((start - opened) / probeNs))
     .sort();
   return [0.5, 0.99, 1].map((share) => sorted[Math.ceil(sorted.length * share) - 1]);
 }
@@ -150,5 +153,5 @@ function connect(index, sink) {
 
 for (let i = 0; i < quiet; i++) connect(i, quietSink(i))();
 const backlogs = Array.from({ length: busy }, (_, i) => connect(quiet + i, busySink()));
-at(settings.warm ? 0 : start, () => backlogs.forEach((attach) => attach()));
+at(opened, () => backlogs.forEach((attach) => attach()));
 at(stop, report);

@@ -11,7 +11,7 @@ const { writeFileSync } = require("node:fs");
  * @property {string} workload
  * @property {number} ms
  * @property {number} runs
- * @property {boolean} warm whether the backlogs stand before the run starts, or arrive together then
+ * @property {number} warmUpMs how long the load is on before the run starts
  * @property {number} writeNs what each write costs
  * @property {number} rate the bytes a second that the consumers take in all, or 0 for no limit
  * @property {number} [turnNs] unmux's turn, if not its own
@@ -21,27 +21,28 @@ const { writeFileSync } = require("node:fs");
 const RESULTS = "build/results/node.csv";
 const COLUMNS = ["p50_us", "p99_us", "max_us", "bytes_per_s", "peak_kib", "frames_per_s"];
 COLUMNS.push("p50_cut", "p99_cut", "max_cut");
-const [BOOT_MS, WARM_UP_MS, GRACE_MS] = [250, 300, 50];
+const [BOOT_MS, GRACE_MS] = [300, 50];
 // The host may have just one core, where V8's usual four helper threads would crowd it out.
 const NODE = [process.execPath, "--v8-pool-size=1"];
 const MODEM = "docker-modem-1.0.9";
 const MAIN = [MODEM, "batched", "unmux", "unmux-joined"];
 const brief = Boolean(process.env.BRIEF);
 
-const usual = { workload: "logs", ms: 1000, runs: 1, warm: true, writeNs: 0, rate: 0 };
-const attach = { ...usual, warm: false, writeNs: 2000 };
+const usual = { workload: "logs", ms: 1000, runs: 1, warmUpMs: 1000, writeNs: 0, rate: 0 };
+const costly = { ...usual, writeNs: 2000 };
 // Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
-const slow = { ...usual, decoders: [MODEM, "unmux"], rate: 5e6 };
+const slow = { ...usual, decoders: [MODEM, "unmux"], warmUpMs: 300, rate: 5e6 };
 
 /** @type {Scenario[]} */
 const scenarios = [
-  { ...attach, scenario: "attach", decoders: MAIN, ms: 2000, runs: 3 },
+  { ...costly, scenario: "attach", decoders: MAIN, warmUpMs: 0, ms: 2000, runs: 3 },
+  { ...costly, scenario: "costly", decoders: [MODEM, "batched", "unmux"] },
   { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")) },
   { ...usual, scenario: "tiny", decoders: [...MAIN, "docker-modem-5.0.7"], workload: "tiny" },
   { ...slow, scenario: "slow-consumer" },
   { ...slow, scenario: "slow-consumer-longer", ms: 4000 },
   ...[50, 100, 200, 500, 1000, 2000].map((us) => {
-    return { ...attach, scenario: "turn", decoders: ["unmux"], warm: true, turnNs: us * 1000 };
+    return { ...costly, scenario: "turn", decoders: ["unmux"], turnNs: us * 1000 };
   }),
 ];
 
@@ -53,10 +54,10 @@ const scenarios = [
 function run(decoder, scenario) {
   const file = `build/peers/${scenario.workload}.bin`;
   writeFileSync(file, execFileSync("build/unmux-gen", [scenario.workload, "--size", "512K"]));
-  const ms = brief ? scenario.ms / 20 : scenario.ms;
-  const settings = JSON.stringify({ ...scenario, ms, decoder, file });
-  const before = BOOT_MS + (scenario.warm && !brief ? WARM_UP_MS : 0);
-  const args = [file, before, ms + GRACE_MS, ...NODE, `${__dirname}/host.js`, settings];
+  const [warmUpMs, ms] = [scenario.warmUpMs, scenario.ms].map((ms) => (brief ? ms / 20 : ms));
+  const settings = JSON.stringify({ ...scenario, warmUpMs, ms, decoder, file });
+  const loadMs = warmUpMs + ms + GRACE_MS;
+  const args = [file, BOOT_MS, loadMs, ...NODE, `${__dirname}/host.js`, settings];
   const host = spawnSync("build/node-producer", args.map(String), { encoding: "utf8" });
   if (host.status === 0) return JSON.parse(host.stdout);
   if (!decoder.startsWith("unmux") && host.stderr.includes("Maximum call stack")) return null;
