@@ -62,6 +62,7 @@ static void write_row(const summary *s, bool names)
         {"repeats", .number = (double)settings.repeats},
         {"turn_us", .number = (double)s->drain->turn_ns / 1e3},
         {"cut_us", .number = isinf(s->low.cut) ? 0 : s->low.cut},
+        {"feeder_late_us", .number = s->high.feeder_late},
     };
     const size_t count = sizeof columns / sizeof *columns;
 

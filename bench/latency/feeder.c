@@ -65,7 +65,9 @@ static uint64_t probe(feeder *f)
         feed *to = &f->quiet[f->probed % f->quiet_count];
         /* What a full socket refused goes with its next probe. */
         const uint64_t unsent = (f->probed / f->quiet_count + 1) * PROBE_SIZE - to->sent;
+        const uint64_t late = now - f->start - f->probed * f->probe_ns;
 
+        f->late_ns = late > f->late_ns ? late : f->late_ns;
         send_next(to, unsent < WRITE_SIZE ? (size_t)unsent : WRITE_SIZE);
     }
     return now;

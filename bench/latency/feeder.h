@@ -25,6 +25,7 @@ typedef struct feeder {
     uint64_t start, end, probe_ns;
     double capacity;   /* bytes a second to ramp around */
     uint64_t burst_ns; /* from the start, every busy socket gets BURST_SIZE bytes this often */
+    uint64_t late_ns;  /* the most that it has been behind with a probe */
 
     uint64_t probed; /* private from here on */
     int poller;

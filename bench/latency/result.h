@@ -14,7 +14,8 @@ enum {
 typedef struct result {
     double p50, p75, p90, p95, p99, p999, max;
     double samples, unanswered;
-    double cut; /* the shortest wait that the run's closing cut short, or infinity */
+    double cut;         /* the shortest wait that the run's closing cut short, or infinity */
+    double feeder_late; /* the most that any probe was sent late, which its wait includes */
     double timer_p50, timer_p99;
     double frames_per_s, bytes_per_s;
     double least_share; /* the least-served busy connection's bytes over the most-served one's */

@@ -25,8 +25,8 @@ static void print_row(const summary *s)
     print_wait(s, s->high.p99, 9);
     print_wait(s, s->high.max, 8);
     print_wait(s, r->timer_p99, 8);
-    printf(" %9.0f %5.0f %3.0f%% %4.0f  %s\n", r->frames_per_s, r->bytes_per_s / 1e6,
-           r->cpu_percent, r->peak_kib / 1024, s->drain->about);
+    printf(" %9.0f %5.0f %3.0f%% %4.0f %6.1f  %s\n", r->frames_per_s, r->bytes_per_s / 1e6,
+           r->cpu_percent, r->peak_kib / 1024, s->high.feeder_late / 1e3, s->drain->about);
 }
 
 void print_table(const summary *rows, size_t count)
@@ -39,13 +39,14 @@ void print_table(const summary *rows, size_t count)
         settings.connections, settings.connections == 1 ? "" : "s",
         settings.input ? settings.input : settings.workload, settings.sink_ns, settings.probe_us,
         QUIET_CONNECTIONS);
-    printf("%-10s %8s %8s %9s %8s %8s %9s %5s %4s %4s\n", "drain", "p50", "p99", "worst p99", "max",
-           "timer", "frames/s", "MB/s", "CPU", "MiB");
+    printf("%-10s %8s %8s %9s %8s %8s %9s %5s %4s %4s %6s\n", "drain", "p50", "p99", "worst p99",
+           "max", "timer", "frames/s", "MB/s", "CPU", "MiB", "noise");
     for (const summary *s = rows; s < rows + count; s++)
         print_row(s);
     printf("\nMedians of %" PRIu64 " run%s of %" PRIu64
            " ms; \"worst p99\" and \"max\" are the worst of any run.\n"
            "\">=\" is at least: the end of a run cut waits short.\n"
-           "\"timer\" is how late a 1 ms repeating timer fires, at p99.\n",
+           "\"timer\" is how late a 1 ms repeating timer fires, at p99.\n"
+           "\"noise\" is the most that the sender was itself held up; the waits include it.\n",
            settings.repeats, settings.repeats == 1 ? "" : "s", settings.milliseconds);
 }

@@ -108,6 +108,7 @@ static void record_ticks(result *r, uint64_t closed)
 void waits_record(result *r, uint64_t closed)
 {
     r->cut = INFINITY;
+    r->feeder_late = (double)schedule->late_ns / 1e3;
     record_probes(r, closed);
     record_ticks(r, closed);
 }
