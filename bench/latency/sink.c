@@ -15,8 +15,9 @@ enum {
 static uint64_t trial_ns = UINT64_MAX;
 
 /* A chain of multiplications, whose speed hardly depends on what else the core is doing. It runs
- * on from frame to frame, or the processor would overlap one frame's cost with the next. */
-static uint64_t work(uint64_t x, uint64_t steps)
+ * on from frame to frame, or the processor would overlap one frame's cost with the next. There is
+ * one aligned copy, since a loop that straddles a cache line is slower than the one calibrated. */
+__attribute__((noinline, aligned(64))) static uint64_t work(uint64_t x, uint64_t steps)
 {
     for (; steps > 0; steps--) {
         x *= x;
