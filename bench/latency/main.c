@@ -50,6 +50,7 @@ static void compare_drains(const script *load)
     free(runs);
     print_table(rows, count);
     print_advice(rows, count);
+    fflush(stdout); /* before the next scenario's progress, where both go to one pipe */
     write_files(rows, count);
 }
 

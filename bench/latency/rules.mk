@@ -4,7 +4,7 @@ build/latency: $(wildcard bench/latency/*.c bench/latency/drains/*.c) corpus/gen
 
 # Three runs fit in a minute. The report takes more.
 LATENCY_REPEATS := $(if $(filter report,$(MAKECMDGOALS)),5,3)
-LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 40 --repeats 1)
+LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 20 --repeats 1)
 
 latency: build/latency
 	@build/latency --scenario backlog,attach --repeats $(LATENCY_REPEATS) \

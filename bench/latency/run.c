@@ -16,7 +16,7 @@
 #include "waits.h"
 
 enum {
-    WARM_UP_NS = 100000000,
+    WARM_UP_MS = 100,     /* or a run's length, if that is less */
     SET_UP_NS = 10000000, /* without a warm-up: time for the feeder to reach its core */
     LOOK_NS = 1000000     /* after the end, how often the feeder sees whether anything waits */
 };
@@ -166,6 +166,8 @@ static void measure(const drain *d, const script *load)
     static uv_work_t first_job;
     static uv_timer_t timer;
     static script probes;
+    const uint64_t warm_up_ms =
+        settings.milliseconds < WARM_UP_MS ? settings.milliseconds : WARM_UP_MS;
     uv_loop_t *loop = uv_default_loop();
     uv_thread_t thread;
     struct rusage usage;
@@ -178,7 +180,7 @@ static void measure(const drain *d, const script *load)
     connect_all(d, load, &probes);
     if (settings.consumer_rate)
         consumer_open();
-    sender.start = uv_hrtime() + (settings.shape->warm_up ? WARM_UP_NS : SET_UP_NS);
+    sender.start = uv_hrtime() + (settings.shape->warm_up ? warm_up_ms * 1000000 : SET_UP_NS);
     sender.end = sender.start + settings.milliseconds * 1000000;
     waits_open(&sender, quiet);
 

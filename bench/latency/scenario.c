@@ -3,10 +3,10 @@
 #include <string.h>
 
 /* A standing backlog looks the same at every moment, so its runs can be short. The others have no
- * warm-up, and last for a service's first second, or for three bursts. */
+ * warm-up, and last for about a service's first second, or for three bursts. */
 const scenario scenarios[SCENARIOS] = {
     {"backlog", "the sockets have long been full", 64, 100, 400, .warm_up = true},
-    {"attach", "the host meets every full socket at once", 640, 100, 1000, .warm_up = false},
+    {"attach", "the host meets every full socket at once", 640, 100, 750, .warm_up = false},
     {"bursts", "each gets 64 KiB at once, every 500 ms", 640, 1000, 1500, .burst_ms = 500},
     {"mixed", "attach, and every eighth costs 50 us a frame", 64, 100, 1000, .costly_every = 8},
 };

@@ -35,6 +35,11 @@ for count in 8 64 640 $most; do
         point $scenario "--connections $count" --drains capped,$rivals,timed "$@"
     done
 done
+point bursts-connections '--connections 64' --drains $rivals,timed --milliseconds 1000 "$@"
+point bursts-connections "--connections $most" --drains $rivals,timed --milliseconds 1000 "$@"
+for count in 640 $most; do
+    point mixed-connections "--connections $count" --drains $rivals,timed "$@"
+done
 for cost in 0 1000 10000; do
     point attach-sink "--sink-ns $cost" --connections 64 --drains capped,$rivals,timed "$@"
 done
