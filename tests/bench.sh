@@ -6,12 +6,41 @@ latency() {
     "$top/build/latency" --milliseconds 30 --repeats 1 "$@"
 }
 
+# Usage: column NAME DRAIN   Prints that cell of $tmp/csv.
+column() {
+    awk -F, -v name="$1" -v drain="$2" 'NR == 1 { while ($++n != name && n <= NF) continue }
+        $2 == drain { print $n }' "$tmp/csv"
+}
+
 test_a_capture_can_be_replayed_and_a_cut_one_is_named() {
     for name in exec-interleaved logs-tty-colour follow-cut-payload; do
-        run 0 latency --input "$captures/d20-$name.bin" --drains greedy,fair --csv "$tmp/csv"
-        mentions "$tmp/csv" backlog,fair,64
+        run 0 latency --input "$captures/d20-$name.bin" --drains greedy,fair,timed \
+            --scenario backlog,attach --connections 8 --csv "$tmp/csv"
+        mentions "$tmp/csv" backlog,fair,8
+        mentions "$tmp/csv" attach,timed,8
     done
     mentions "$tmp/err" 'is cut short'
+}
+
+test_a_scenario_has_its_own_defaults_and_any_other_name_is_a_label() {
+    run 0 latency --scenario mine,attach-mine,bursts,mixed --drains timed-20 --csv "$tmp/csv"
+    assertEquals '64 640 640 64' "$(column connections timed-20 | xargs)"
+    assertEquals '100 100 1000 100' "$(column sink_ns timed-20 | xargs)"
+    assertEquals '20 20 20 20' "$(column turn_us timed-20 | xargs)"
+}
+
+test_a_burst_is_all_that_is_sent() {
+    run 0 latency --scenario bursts --connections 1 --milliseconds 400 --drains greedy --csv "$tmp/csv"
+    assertTrue "[ $(column bytes_per_s greedy) -le $((65536 * 1000 / 400)) ]"
+}
+
+# A frame costs 10 ms, and a read holds hundreds, so greedy cannot finish one within the run.
+test_a_wait_that_the_run_cut_short_is_marked_and_never_advised() {
+    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains greedy --target-us 50M \
+        --csv "$tmp/csv"
+    assertTrue "grep -q '^greedy *>=[0-9.]* *>=' $tmp/out"
+    mentions "$tmp/out" 'no drain here will do'
+    assertNotEquals 0 "$(column cut_us greedy)"
 }
 
 test_bad_flags_and_bad_input_are_named() {
@@ -19,14 +48,20 @@ test_bad_flags_and_bad_input_are_named() {
     mentions "$tmp/err" '--connections takes a number'
     run 2 latency --drains fair,unfair
     mentions "$tmp/err" "no drain is named 'unfair'"
+    run 2 latency --drains timed-0
+    run 2 latency --scenario bursts --ramp
+    run 1 sh -c 'build/latency --help >/dev/full'
     printf '\1\0\0\0\0\0\0\1a\11' >"$tmp/bad"
     run 1 latency --input "$tmp/bad"
     mentions "$tmp/err" 'unknown stream in a header at offset 9'
 }
 
-test_too_few_descriptors_are_named() {
+test_too_few_descriptors_are_named_and_the_rest_goes_on() {
     run 1 sh -c 'ulimit -n 64 && build/latency'
     mentions "$tmp/err" 'raise ulimit -n'
+    run 0 sh -c 'ulimit -n 1024 && build/latency --scenario attach,backlog --drains timed --milliseconds 30 --repeats 1'
+    mentions "$tmp/err" 'skipping attach'
+    mentions "$tmp/out" 'backlog:'
 }
 
 test_throughput_takes_google_benchmarks_own_flags() {
@@ -35,17 +70,91 @@ test_throughput_takes_google_benchmarks_own_flags() {
     mentions "$tmp/out" bytes_per_second
 }
 
-test_every_benchmark_runs_and_the_report_is_remade_from_it() {
-    enter_a_copy
+# Usage: set_cell SCENARIO DRAIN COLUMN VALUE   Changes build/results/latency.csv.
+set_cell() {
+    awk -F, -v OFS=, -v row="$1,$2" -v name="$3" -v value="$4" '
+        NR == 1 { while ($++n != name && n <= NF) continue }
+        $1 "," $2 == row { $n = value } 1' build/results/latency.csv >"$tmp/csv"
+    cp "$tmp/csv" build/results/latency.csv
+}
+
+enter_a_fresh_copy() {
+    cd "$top" && rm -rf "$tmp/tree" && enter_a_copy
+}
+
+test_the_kept_results_make_the_report_on_a_fresh_clone() {
+    enter_a_fresh_copy
+    run 0 make report-only
+    mentions "$tmp/out" 'Wrote REPORT.md'
+    assertEquals 'REPORT.md is stale: run make report-only' '' "$(diff -w REPORT.md "$top/REPORT.md")"
+}
+
+test_campaigns_that_ran_in_pieces_are_kept_together_and_counted_once() {
+    enter_a_fresh_copy
+    head=engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent
+    printf '%s\n' $head libfuzzer,pump,address,1,100,1,1,0,a,9 afl,time,address,1,20,1,1,0,b,9 >one.csv
+    printf '%s\n' $head afl,time,address,1,20,1,1,0,b,9 afl,adapter,address,1,4000,1,1,1,c,9 \
+        libfuzzer,pump,memory,1,3,1,1,0,d,9 >two.csv
+    run 0 sh bench/report/keep-fuzz.sh one.csv two.csv
+    assertEquals '20 100 3' "$(cut -d, -f5 bench/report/kept/fuzz-afl.csv bench/report/kept/fuzz-libfuzzer.csv |
+        grep -v executions | xargs)"
+    run 1 sh bench/report/keep-fuzz.sh Makefile
+    mentions "$tmp/err" 'not a table of campaigns'
+}
+
+# The tests from here on share one copy, and the results of its brief run.
+test_every_benchmark_runs_and_a_brief_report_replaces_nothing() {
+    enter_a_fresh_copy
     run 0 make -j2 report BRIEF=1
-    assertEquals "$(ls docs/plots)" "$(ls build/report/plots)"
-    assertEquals "$(grep '^#' REPORT.md)" "$(grep '^#' build/report/REPORT.md)"
+    assertEquals '' "$(sed '/^## Fuzzing/q' build/report/REPORT.md | grep -F '(not measured)')"
+    assertEquals '' "$(grep 'no valid points' "$tmp/err")"
+    assertEquals "$(grep -o '[a-z]*[.]svg' build/report/REPORT.md | sort)" "$(ls build/report/plots)"
     same REPORT.md "$top/REPORT.md"
     mentions build/results/behaviour.csv 'cut stream,unmux,right; error'
+    assertEquals '' "$(diff -r bench/report/kept "$top/bench/report/kept")"
+}
 
-    sed -i /,fair,/d build/results/latency.csv
+test_the_report_names_a_rival_that_wins_and_marks_lower_bounds() {
+    set_cell attach batched max_us 1
+    set_cell attach batched cut_us 0
+    set_cell attach capped cut_us 1
+    set_cell attach timed cut_us 0
+    run 0 make report-only
+    assertTrue "grep -q '^| .attach.: 640 .*max 0.001 (' build/report/REPORT.md"
+    assertTrue "grep -q 'p99 of at least .* which is at least' build/report/REPORT.md"
+
+    set_cell attach batched cut_us 1
+    run 0 make report-only
+    assertFalse "grep -q 'max ≥ 0.001 (' build/report/REPORT.md"
+}
+
+test_the_report_counts_generated_mutants() {
+    printf 'verdict\nkilled\nkilled\nsurvived\nequivalent\ninvalid\n' >build/results/fuzz-generated.csv
+    run 0 sh bench/report/keep-fuzz.sh
+    run 0 make report-only
+    mentions build/report/REPORT.md 'Of 4 mechanical changes to the kernel that compile, 1 are listed'
+    mentions build/report/REPORT.md 'kill 2 of the other 3 (66.6%)'
+    mentions "$tmp/out" 'Brief runs measure nothing'
+}
+
+# Usage: age FILE COLUMNS   Leaves the columns and rows that the first release wrote.
+age() {
+    cut -d, -f1-"$2" "build/results/$1" | grep -vE 'timed|batched|^(attach|bursts|mixed|turn|costly)' >"$tmp/csv"
+    cp "$tmp/csv" "build/results/$1"
+}
+
+test_results_of_an_earlier_release_open_and_replace_nothing() {
+    age latency.csv 33 && age sweep.csv 33 && age snowball.csv 7 && age node.csv 9
+    rm build/results/conform.csv bench/report/kept/fuzz-generated.csv
+    sed -i /^brief/d build/results/machine.csv
+    run 0 make report-only
+    mentions "$tmp/err" 'The results lack those figures'
+    assertTrue "grep -q '^| .fair. *| [0-9≥]' build/report/REPORT.md"
+    same REPORT.md "$top/REPORT.md"
+
+    rm build/results/peers.csv
     run 2 make report-only
-    mentions "$tmp/err" 'no result for'
+    mentions "$tmp/err" 'peers.csv is missing'
 }
 
 # shellcheck source=/dev/null

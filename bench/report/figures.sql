@@ -3,75 +3,105 @@
 CREATE TABLE throughput AS
 SELECT json_extract(value, '$.run_name') AS name, json_extract(value, '$.bytes_per_second') AS bytes_per_s,
        json_extract(value, '$.family_index') AS position
-FROM json_each(CAST(readfile('build/results/throughput.json') AS TEXT), '$.benchmarks')
+FROM json_each(CAST(readfile('build/report/results/throughput.json') AS TEXT), '$.benchmarks')
 WHERE json_extract(value, '$.aggregate_name') = 'max';
 
 CREATE VIEW speed AS
 SELECT rowid AS position, workload, decoder, bytes, 1.0 * bytes / nullif(seconds, '') AS rate FROM peers;
 
-CREATE VIEW campaigns AS SELECT * FROM fuzz_libfuzzer UNION ALL SELECT * FROM fuzz_afl;
+CREATE VIEW campaigns AS
+SELECT engine, target, sanitizer, seconds, executions, findings FROM fuzz_libfuzzer
+UNION ALL SELECT engine, target, sanitizer, seconds, executions, findings FROM fuzz_afl;
+
+-- The latency benchmark's rows. Those with the same scenario and load ran side by side.
+CREATE TABLE run AS
+SELECT *, printf('`%s`: %,d of `%s`, %,d ns', shape, connections, workload, sink_ns) AS load
+FROM (SELECT rowid AS id, *, CASE WHEN scenario LIKE 'attach%' THEN 'attach' WHEN scenario LIKE 'bursts%' THEN 'bursts'
+    WHEN scenario LIKE 'mixed%' THEN 'mixed' WHEN scenario = 'snowball' THEN scenario ELSE 'backlog' END AS shape FROM runs);
+
+-- Every wait. One that the end of a run cut short is a lower bound, and its text says so.
+CREATE TABLE wait AS
+SELECT *, iif(cut, '≥ ', '') || CASE WHEN us < 100 THEN printf('%.3f', us / 1e3) WHEN us < 1e4 THEN printf('%.2f', us / 1e3)
+    WHEN us < 1e5 THEN printf('%.1f', us / 1e3) ELSE printf('%,d', us / 1e3) END AS ms
+FROM (SELECT run.id, scenario, drain, key AS statistic, value AS us, cut_us > 0 AND value >= cut_us AS cut
+    FROM run, json_each(json_object('p50', p50_us, 'p75', p75_us, 'p90', p90_us, 'p95', p95_us, 'p99', p99_us,
+        'p99.9', p999_us, 'max', max_us, 'best', p99_low_us, 'worst', p99_high_us, 'timer', timer_p99_us))
+    UNION ALL SELECT -node_runs.rowid, 'node ' || scenario, decoder, key, json_extract(value, '$[0]'), json_extract(value, '$[1]')
+    FROM node_runs, json_each(json_object('p50', json_array(p50_us, p50_cut), 'p99', json_array(p99_us, p99_cut),
+        'max', json_array(max_us, max_cut))) WHERE p50_us != '');
+
+-- The same as text, with a row for each id: positive for a run, and negative for a row of `node_runs`.
+CREATE VIEW shown AS
+SELECT id, max(ms) FILTER (WHERE statistic = 'p50') AS p50, max(ms) FILTER (WHERE statistic = 'p99') AS p99,
+    max(ms) FILTER (WHERE statistic = 'max') AS longest, max(ms) FILTER (WHERE statistic = 'timer') AS timer,
+    max(ms) FILTER (WHERE statistic = 'best') || ' to ' || max(ms) FILTER (WHERE statistic = 'worst') AS spread
+FROM wait GROUP BY id;
+
+CREATE VIEW scenario_table AS
+SELECT scenario, '`' || drain || '`' AS Drain, p50 AS 'p50 ms', p99 || ' (' || spread || ')' AS 'p99 ms (range)',
+    longest AS 'Max ms', printf('%.1f', feeder_late_us / 1e3) AS 'Noise ms', timer AS 'Timer ms',
+    printf('%.2f (%.1f to %.1f)', frames_per_s / 1e6, frames_low_per_s / 1e6, frames_high_per_s / 1e6) AS 'M frames/s (range)',
+    printf('%.0f%%', cpu_percent) AS CPU, peak_kib >> 10 AS MiB
+FROM run JOIN shown USING (id) ORDER BY id;
+
+-- Each figure in which a simple rival did better than `timed`. A rival's lower bound shows no such thing.
+CREATE VIEW duel AS
+SELECT ours.id, ours.load, ours.bytes_per_s, rival.id AS rival_id, rival.drain AS rival, rival.bytes_per_s AS rival_bytes_per_s
+FROM run ours JOIN run rival USING (scenario, load) WHERE ours.drain = 'timed' AND rival.drain IN ('one-read', 'batched');
+CREATE TABLE loss AS
+SELECT duel.id, load, rival, a.statistic, printf('%s %s (%s)', a.statistic, a.ms, b.ms) AS text
+FROM duel JOIN wait a ON a.id = rival_id JOIN wait b ON b.id = duel.id AND b.statistic = a.statistic
+WHERE a.statistic IN ('p50', 'p99', 'max') AND a.us < b.us AND a.ms != b.ms AND NOT a.cut
+UNION ALL SELECT id, load, rival, 'throughput', printf('MB/s +%.0f%%', 100.0 * rival_bytes_per_s / max(bytes_per_s, 1) - 100)
+FROM duel WHERE rival_bytes_per_s > 1.005 * bytes_per_s;
 
 -- Every measurement that a ratio is made of, by name.
 CREATE TABLE measure AS
-SELECT 'p99 ' || drain AS name, p99_us AS value FROM latency
-UNION ALL SELECT 'frames ' || drain, frames_per_s FROM latency
-UNION ALL SELECT printf('p50 %s %d', scenario, iif(late_bytes, late_bytes >> 20, connections)), p50_us
-    FROM sweep WHERE drain = 'fair' AND scenario IN ('late-joiner', 'connections')
-UNION ALL SELECT replace(name, '/manual_time', ''), bytes_per_s FROM throughput
-UNION ALL SELECT workload || ' ' || decoder, rate FROM speed
-UNION ALL SELECT workload || ' best peer', max(rate) FROM speed
-    WHERE decoder NOT IN ('cat', 'unmux', 'unmux-lines') GROUP BY workload
-UNION ALL SELECT 'node p99 ' || decoder, nullif(p99_us, '') FROM node WHERE scenario = 'backlog'
-UNION ALL SELECT 'node rate ' || decoder, nullif(bytes_per_s, '') FROM node WHERE scenario = 'backlog';
-
--- The project's targets. Each is `above` divided by `below`, both from one run.
-CREATE TABLE target(name, claim, above, below, least, most);
-INSERT INTO target VALUES
-('capped', '`capped`''s p99 over `fair`''s', 'p99 capped', 'p99 fair', 100, NULL),
-('one-read', '`one-read`''s p99 over `fair`''s', 'p99 one-read', 'p99 fair', 10, NULL),
-('speed', '`fair`''s frames/s over `greedy`''s', 'frames fair', 'frames greedy', 0.9, NULL),
-('joiner', '`fair`''s p50, 100 MiB backlog over 1 MiB', 'p50 late-joiner 100', 'p50 late-joiner 1', NULL, 2),
-('many', '`fair`''s p50, 640 connections over 64', 'p50 connections 640', 'p50 connections 64', NULL, 2),
-('split-logs', 'Split''s speed over the plain split''s, `logs`',
-    'split/logs/65536/fresh', 'plain-split/logs/65536/fresh', 2, NULL),
-('split-tiny', 'The same, `tiny`', 'split/tiny/65536/fresh', 'plain-split/tiny/65536/fresh', 2.5, NULL),
-('cold-logs', 'Split''s speed over `memcpy`''s, cold `logs`',
-    'split/logs/65536/cold', 'memcpy/logs/65536/cold', 0.8, NULL),
-('cold-bulk', 'The same, cold `bulk`', 'split/bulk/65536/cold', 'memcpy/bulk/65536/cold', 0.8, NULL),
-('pull-logs', 'Pull''s time over the bare walk''s, `logs`',
-    'walk/logs/65536/fresh', 'pull/logs/65536/fresh', NULL, 1.5),
-('pull-tiny', 'The same, `tiny`', 'walk/tiny/65536/fresh', 'pull/tiny/65536/fresh', NULL, 1.5),
-('cat', 'The filter''s time over `cat`''s, `logs`', 'logs cat', 'logs unmux', NULL, 1.6),
-('lines', 'Its time with `--lines` over without, `logs`', 'logs unmux', 'logs unmux-lines', NULL, 3),
-('peer-logs', 'Its speed over the fastest peer''s, `logs`', 'logs unmux', 'logs best peer', 10, NULL),
-('peer-tiny', 'The same, `tiny`', 'tiny unmux', 'tiny best peer', 10, NULL),
-('peer-bulk', 'The same, `bulk`', 'bulk unmux', 'bulk best peer', 1, NULL),
-('node-rate', 'The addon''s bytes/s over docker-modem 1.0.9''s',
-    'node rate unmux', 'node rate docker-modem-1.0.9', 3, NULL),
-('node-p99', 'docker-modem 1.0.9''s p99 over the addon''s',
-    'node p99 docker-modem-1.0.9', 'node p99 unmux', 20, NULL);
+SELECT printf('%s %s %s', scenario, drain, statistic) AS name, us AS value, cut FROM wait
+UNION ALL SELECT printf('costly %s %s', run.drain, statistic), us, cut FROM run JOIN wait USING (id)
+    WHERE run.scenario = 'attach-sink' AND sink_ns = 1000
+UNION ALL SELECT printf('%s %s frames', scenario, drain), frames_per_s, 0 FROM latency
+UNION ALL SELECT printf('node %s %s frames', scenario, decoder), nullif(frames_per_s, ''), 0 FROM node_runs
+UNION ALL SELECT printf('node %s %s bytes', scenario, decoder), nullif(bytes_per_s, ''), 0 FROM node
+UNION ALL SELECT replace(name, '/manual_time', ''), bytes_per_s, 0 FROM throughput
+UNION ALL SELECT workload || ' ' || decoder, rate, 0 FROM speed
+UNION ALL SELECT workload || ' best peer', max(rate), 0 FROM speed
+    WHERE decoder NOT IN ('cat', 'unmux', 'unmux-lines') GROUP BY workload;
 
 CREATE VIEW ratio AS
-SELECT target.*, 1.0 * a.value / max(b.value, 1) AS value
-FROM target LEFT JOIN measure a ON a.name = above LEFT JOIN measure b ON b.name = below;
+SELECT above, below, printf('%.0f%%', 100 * value) AS percent,
+    CASE WHEN above_cut AND below_cut THEN 'an unknown number of'
+        ELSE iif(above_cut, 'at least ', iif(below_cut, 'at most ', '')) || printf(iif(value < 10, '%.2f', '%,d'), value) END AS times
+FROM (SELECT a.name AS above, b.name AS below, a.cut AS above_cut, b.cut AS below_cut, 1.0 * a.value / max(b.value, 1) AS value
+    FROM measure a, measure b) WHERE value NOT NULL;
+
+CREATE VIEW generated AS
+SELECT * FROM (SELECT count(*) AS total, sum(verdict = 'killed') AS killed, sum(verdict = 'equivalent') AS listed
+    FROM fuzz_generated WHERE verdict != 'invalid') WHERE total > listed;
 
 CREATE VIEW figure(name, text) AS
-SELECT 'percent ' || name, printf('%.0f%%', 100 * value) FROM ratio WHERE value NOT NULL
-UNION ALL SELECT 'p99 ' || drain, printf(iif(p99_us < 1e4, '%.2f ms', '%.0f ms'), p99_us / 1e3) FROM latency
-UNION ALL SELECT 'slower ' || l.drain, printf('%,d', g.frames_per_s / max(l.frames_per_s, 1))
-    FROM latency l, latency g WHERE g.drain = 'greedy'
-UNION ALL SELECT 'backlog', printf('%d busy connections of `%s`, and a sink that costs %d ns a frame',
-    connections, workload, sink_ns) FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'runs', printf('%d interleaved runs of %d ms, with %,d probes in each',
-    repeats, milliseconds, samples) FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'default budget', printf('%d KiB and %d frames', budget_bytes >> 10, budget_frames)
+SELECT printf('%s %s %s', scenario, drain, statistic), replace(ms, '≥', 'at least') || ' ms' FROM wait
+UNION ALL SELECT scenario, printf('%,d connections of `%s`, at %,d ns a frame', connections, workload, sink_ns)
+    FROM run WHERE drain = 'timed'
+UNION ALL SELECT scenario || ' runs', printf('%d run%s of %,d ms', repeats, iif(repeats > 1, 's', ''), milliseconds)
+    FROM run WHERE drain LIKE 'timed%'
+UNION ALL SELECT 'probes', printf('%,d', 1000 * samples / milliseconds) FROM latency
+UNION ALL SELECT 'default turn', printf('%d µs', turn_us) FROM run WHERE drain = 'timed'
+UNION ALL SELECT 'default budget', printf('%d KiB and %,d frames', budget_bytes >> 10, budget_frames)
     FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'least share', printf('%.0f%%', 100 * min(least_share))
-    FROM sweep WHERE scenario = 'connections' AND drain = 'fair' HAVING count(*)
+UNION ALL SELECT 'comparisons', count(DISTINCT id) FROM duel
+UNION ALL SELECT 'lost p99', count(DISTINCT id) FROM loss WHERE statistic = 'p99'
+UNION ALL SELECT 'lost throughput', count(DISTINCT id) FROM loss WHERE statistic = 'throughput'
 UNION ALL SELECT 'bugs', count(*) FROM fuzz_mutants
 UNION ALL SELECT 'bugs found', count(*) FROM fuzz_mutants WHERE libfuzzer_s <= 60 AND afl_s <= 60
-UNION ALL SELECT 'slowest libfuzzer', printf('%.0f s', max(libfuzzer_s)) FROM fuzz_mutants
-UNION ALL SELECT 'slowest afl', printf('%.0f s', max(afl_s)) FROM fuzz_mutants
+UNION ALL SELECT 'slowest libfuzzer', printf('%.0f s', max(libfuzzer_s)) FROM fuzz_mutants WHERE libfuzzer_s <= 60
+UNION ALL SELECT 'slowest afl', printf('%.0f s', max(afl_s)) FROM fuzz_mutants WHERE afl_s <= 60
+UNION ALL SELECT 'campaign runs', printf('%,d', sum(executions)) FROM campaigns
+UNION ALL SELECT 'findings', sum(findings) FROM campaigns
+UNION ALL SELECT 'mutants', printf('%,d', total) FROM generated
+UNION ALL SELECT 'mutants listed', printf('%,d', listed) FROM generated
+UNION ALL SELECT 'mutants killed', printf('%,d of the other %,d (%.1f%%)', killed, total - listed,
+    1000 * killed / (total - listed) / 10.0) FROM generated
 UNION ALL SELECT 'coverage', printf('%d of the kernel''s %d lines and %d of its %d branches',
     sum(lines - lines_missed), sum(lines), sum(branches - branches_missed), sum(branches))
     FROM fuzz_coverage

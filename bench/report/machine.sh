@@ -3,28 +3,32 @@
 # Describes this machine, and the tools behind those results, as CSV.
 set -eu
 row() {
-    printf '%s,"%s"\n' "$1" "$(echo "$2" | head -n 1 | tr -d '"')"
+    printf '%s,"%s"\n' "$1" "$(echo "${2:-unknown}" | head -n 1 | tr -d '"')"
 }
 
-package() {
-    row "$1" "$(dpkg-query -W -f '${source:Upstream-Version}' "$2")"
+# Usage: version NAME COMMAND...   Takes the first dotted number that the command prints.
+version() {
+    name=$1
+    shift
+    row "$name" "$("$@" 2>/dev/null | grep -aoE '[0-9]+(\.[0-9]+)+[a-z]?')"
 }
 
 echo name,value
+[ -z "${BRIEF:-}" ] || row brief yes
 row date "$(date +%F)"
 row cpu "$(lscpu | sed -n 's/^Model name: *//p'), $(nproc) cores"
 row system "$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release), $(uname -s) $(uname -r | cut -d- -f1)"
 if [ "$1" = fuzz ]; then
-    row clang "$(clang -dumpversion)"
-    package AFL++ afl++
-    row Frama-C "$(frama-c -version)"
+    version clang clang -dumpversion
+    version AFL++ afl-fuzz -h
+    version Frama-C frama-c -version
 else
     row compiler "$($CC --version | head -n 1) $CFLAGS"
-    package libuv libuv1-dev
-    package google-benchmark libbenchmark-dev
-    package hyperfine hyperfine
-    row Go "$(go env GOVERSION | cut -c3-)"
-    package stdcopy golang-github-docker-docker-dev
-    package docker-py python3-docker
-    row Node.js "$(node -p process.versions.node)"
+    version libuv pkg-config --modversion libuv
+    version google-benchmark pkg-config --modversion benchmark
+    version hyperfine hyperfine --version
+    version Go go env GOVERSION
+    version stdcopy dpkg-query -W golang-github-docker-docker-dev
+    version docker-py "$PYTHON" -c 'import docker; print(docker.__version__)'
+    version Node.js node --version
 fi
