@@ -7,6 +7,6 @@
 /* WP needs a contract for every call, and any_sink()'s allows all that a sink may do. */
 #define sink(context, piece) any_sink(context, piece)
 
-/* prove.sh's copies of the kernel's files, each with its .acsl file put before its only loop. */
+/* wp.sh's copies of the kernel's files, each with its .acsl file put before its only loop. */
 #include "unmux.c"
 #include "unmux_drain.c"
