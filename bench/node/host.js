@@ -7,14 +7,10 @@ const { performance } = require("node:perf_hooks");
 const { Writable } = require("node:stream");
 const decoders = require("./decoders.js");
 
-/** @type {import("./main.js").Scenario & { decoder: string, file: string }} */
+/** @type {import("./main.js").Scenario & { decoder: string, file: string, graceMs: number }} */
 const settings = JSON.parse(process.argv[2]);
-const [quiet, busy, opened, stop, probeNs] = String(process.env.WINDOW).split(" ").map(Number);
-// The load is on from `opened` to `stop`, and is measured from `start` to `end`. So the last probes
-// have time to be answered.
-const start = opened + settings.warmUpMs * 1e6;
-const end = start + settings.ms * 1e6;
-const FIRST_FD = 3;
+const [quiet, busy, probeNs] = String(process.env.LOAD).split(" ").map(Number);
+const [START_FD, FIRST_FD] = [3, 4];
 const NEWLINE = 10;
 const PROBE_PAYLOAD = 8;
 const now = () => Number(process.hrtime.bigint());
@@ -77,7 +73,8 @@ function busySink() {
   });
 }
 
-const answered = new Float64Array(Math.ceil((end - opened) / probeNs)).fill(Infinity);
+const probes = Math.ceil(((settings.warmUpMs + settings.ms) * 1e6) / probeNs);
+const answered = new Float64Array(probes).fill(Infinity);
 
 /**
  * @param {number} probe the first of those that its connection carries
@@ -153,5 +150,13 @@ function connect(index, sink) {
 
 for (let i = 0; i < quiet; i++) connect(i, quietSink(i))();
 const backlogs = Array.from({ length: busy }, (_, i) => connect(quiet + i, busySink()));
+
+// The load is on from `opened` to `stop`, and is measured from `start` to `end`. So the last probes
+// have time to be answered.
+const opened = now() + 20e6;
+const start = opened + settings.warmUpMs * 1e6;
+const end = start + settings.ms * 1e6;
+const stop = end + settings.graceMs * 1e6;
+writeSync(START_FD, BigUint64Array.of(BigInt(opened)));
 at(opened, () => backlogs.forEach((attach) => attach()));
 at(stop, report);

@@ -21,7 +21,7 @@ const { writeFileSync } = require("node:fs");
 const RESULTS = "build/results/node.csv";
 const COLUMNS = ["p50_us", "p99_us", "max_us", "bytes_per_s", "peak_kib", "frames_per_s"];
 COLUMNS.push("p50_cut", "p99_cut", "max_cut");
-const [BOOT_MS, GRACE_MS] = [300, 50];
+const GRACE_MS = 50;
 // The host may have just one core, where V8's usual four helper threads would crowd it out.
 const NODE = [process.execPath, "--v8-pool-size=1"];
 const MODEM = "docker-modem-1.0.9";
@@ -54,10 +54,9 @@ const scenarios = [
 function run(decoder, scenario) {
   const file = `build/peers/${scenario.workload}.bin`;
   writeFileSync(file, execFileSync("build/unmux-gen", [scenario.workload, "--size", "512K"]));
-  const [warmUpMs, ms] = [scenario.warmUpMs, scenario.ms].map((ms) => (brief ? ms / 20 : ms));
-  const settings = JSON.stringify({ ...scenario, warmUpMs, ms, decoder, file });
-  const loadMs = warmUpMs + ms + GRACE_MS;
-  const args = [file, BOOT_MS, loadMs, ...NODE, `${__dirname}/host.js`, settings];
+  const [warmUpMs, ms] = [scenario.warmUpMs, scenario.ms].map((ms) => (brief ? ms / 10 : ms));
+  const settings = JSON.stringify({ ...scenario, warmUpMs, ms, graceMs: GRACE_MS, decoder, file });
+  const args = [file, warmUpMs + ms + GRACE_MS, ...NODE, `${__dirname}/host.js`, settings];
   const host = spawnSync("build/node-producer", args.map(String), { encoding: "utf8" });
   if (host.status === 0) return JSON.parse(host.stdout);
   if (!decoder.startsWith("unmux") && host.stderr.includes("Maximum call stack")) return null;
