@@ -28,16 +28,16 @@ printf "$row" sweep drain 'p50 ms' 'p99 ms' 'max ms' frames/s MB/s MiB
 for scenario in bursts mixed; do
     point $scenario '' --drains idle,capped,$rivals,fair,timed "$@"
 done
-most=9000
-[ -z "${BRIEF:-}" ] || most=1000 # filling the sockets would take longer than the runs
-for count in 8 64 640 $most; do
+many=640 most=9000
+[ -z "${BRIEF:-}" ] || many=100 most=200 # filling the sockets would take longer than the runs
+for count in 8 64 $many $most; do
     for scenario in connections attach-connections; do
         point $scenario "--connections $count" --drains capped,$rivals,timed "$@"
     done
 done
 point bursts-connections '--connections 64' --drains $rivals,timed --milliseconds 1000 "$@"
 point bursts-connections "--connections $most" --drains $rivals,timed --milliseconds 1000 "$@"
-for count in 640 $most; do
+for count in $many $most; do
     point mixed-connections "--connections $count" --drains $rivals,timed "$@"
 done
 for cost in 0 1000 10000; do
