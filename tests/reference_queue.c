@@ -209,7 +209,7 @@ void ref_queue_served(ref_queue *q, unmux_budget used, bool yielded, uint64_t ti
         return;
     const int64_t lead = n->served - q->fair;
 
-    n->served = q->fair + (lead > 0 ? min(lead + cost, 2 * TURN) : min(cost, TURN - 1));
+    n->served = q->fair + min(max(lead, 0) + cost, lead < TURN / 4 ? TURN * 3 / 4 : 2 * TURN);
     n->stayed += cost;
     aim(n, used, cost);
     if (!yielded && !q->again) {

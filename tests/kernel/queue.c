@@ -156,20 +156,23 @@ TEST(a_new_connection_in_an_old_ones_memory_does_not_take_its_place)
     assert_int_equal(busy[0].served, 1);
 }
 
-static uint64_t stalling_in_the_first_visit(void)
+static size_t stalled_byte;
+
+static uint64_t stalling_at_one_quiet_byte(void)
 {
-    return a_microsecond_a_visit() + (visits > 0 ? 5000000 : 0);
+    return a_microsecond_a_visit() + (quiet.served > stalled_byte ? 5000000 : 0);
 }
 
 TEST(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog)
 {
-    start(64);
-    visits = 0;
-    for (int i = 0; i < 2; i++) {
-        send(&quiet, 16);
-        for (int turns = 0; turns < 10; turns++)
-            unmux_queue_turn_for(&queue, 0, stalling_in_the_first_visit, serve);
-        assert_int_equal(quiet.waiting, 0);
+    for (stalled_byte = 0; stalled_byte < 4; stalled_byte++) {
+        start(MANY);
+        for (int i = 0; i < 8; i++) {
+            send(&quiet, 1);
+            for (int turns = 0; turns < 10 && quiet.waiting > 0; turns++)
+                unmux_queue_turn_for(&queue, 0, stalling_at_one_quiet_byte, serve);
+            assert_int_equal(quiet.waiting, 0);
+        }
     }
 }
 
