@@ -87,7 +87,6 @@ packages_for() {
         program frama-c-base frama-c
         program why3 why3
         program z3 z3
-        program cvc4 cvc4
         ;;
     test-conform) needs all shunit2 ;;
     shunit2) program shunit2 shunit2 ;;
