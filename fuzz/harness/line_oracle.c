@@ -39,7 +39,9 @@ static void expect_prefix(const expected_lines *e, const unmux_line *line)
     CHECK(line->text == line->prefix + line->prefix_size);
     CHECK_EQ(line->line_prefix_size,
              line->first || e->done < want->forgets_at ? want->prefix_size : 0);
-    if (line->line_prefix != line->prefix || !line->first)
+    if (line->first)
+        CHECK(line->line_prefix == line->prefix);
+    else
         CHECK_BYTES(line->line_prefix, want->start, line->line_prefix_size);
 }
 

@@ -41,6 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_input input = fuzz_parse(data, size);
     unmux_decoder d = fuzz_decoder(&input);
+    const unmux_mode mode = d.mode;
     const uint64_t first_offset = d.offset;
     const ref_stream ref = fuzz_reference(&input, &d);
     fuzz_oracle oracle = {&ref, 0, 0};
@@ -51,6 +52,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (unmux_input in; fuzz_read(&reader, &in);) {
         decode_read(&input, &d, in, &oracle);
         CHECK(!unmux_next(&d, &(unmux_input){NULL, 0}, &piece));
+        if (mode == UNMUX_AUTO && !ref.raw)
+            CHECK_EQ(d.mode, reader.at < 4 ? UNMUX_AUTO : UNMUX_FRAMED);
         /* Nothing waits for more input, unless auto mode is still undecided. */
         CHECK(d.mode == UNMUX_AUTO || oracle.frame == ref.count ||
               ref.frames[oracle.frame].payload + oracle.done >= input.body + reader.at);

@@ -21,7 +21,8 @@ typedef struct checker {
     size_t run_count;
 
     unmux_decoder decoder;
-    unmux_mode mode; /* as it was at the start */
+    unmux_mode mode; /* these two as they were at the start */
+    uint64_t first_offset;
     unmux_lines lines;
     line_oracle oracle;
     unmux_input call; /* what the present drain was given */
@@ -92,6 +93,27 @@ static void expect_no_copy(const checker *c, const unmux_line *line)
         CHECK(line->last && line->prefix == c->call.data + (want->start - window));
 }
 
+/* The shortcut for a frame that is one line would go untested if it were not taken. It shows in the
+ * decoder's offset, which it leaves until it is done. */
+static void expect_shortcut(const checker *c, const unmux_line *line)
+{
+    const expected_lines *e = &c->oracle.streams[line->stream == UNMUX_STDERR];
+
+    if (!e->line.contiguous || !e->line.end || e->ref.stream->raw)
+        return;
+    const ref_frame *f = &e->ref.stream->frames[e->ref.frame];
+    const size_t header = (size_t)(f->payload - c->input.body) - UNMUX_HEADER_SIZE;
+    const size_t prefix = e->line.prefix_size;
+
+    if (e->line.start != f->payload || prefix + e->line.text_size != f->length ||
+        header < c->at + (header == 0 && c->mode == UNMUX_AUTO) ||
+        header + UNMUX_HEADER_SIZE + f->size > c->at + c->reach)
+        return;
+    if ((prefix > 0) == (c->lines.timestamps || c->lines.details) &&
+        prefix <= c->lines.out.capacity && prefix <= c->lines.err.capacity)
+        CHECK_LE(c->decoder.offset - c->first_offset, header);
+}
+
 static bool sink(void *context, const unmux_line *line)
 {
     checker *c = context;
@@ -108,8 +130,10 @@ static bool sink(void *context, const unmux_line *line)
         NOTE("  The sink pushes back");
         return false;
     }
-    if (!message && c->call.size > 0)
+    if (!message && c->call.size > 0) {
         expect_no_copy(c, line);
+        expect_shortcut(c, line);
+    }
     expect_line(&c->oracle, line);
     return !refuse;
 }
@@ -199,6 +223,8 @@ static void drain_read(checker *c, unmux_input in)
 
 static void finish(checker *c)
 {
+    static unmux_lines unused;
+
     NOTE("Finish");
     do {
         start_call(c, (unmux_input){NULL, 0});
@@ -208,6 +234,7 @@ static void finish(checker *c)
     } while (c->refused);
     expect_no_more_lines(&c->oracle);
     CHECK(unmux_finish_lines(&c->lines, sink, c) && unmux_flush_lines(&c->lines, sink, c));
+    CHECK(unmux_flush_lines(&unused, sink, c) && unmux_finish_lines(&unused, sink, c));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -218,7 +245,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     c.hostile = c.input.head.settings[0] & 4;
     c.decoder = fuzz_decoder(&c.input);
     c.mode = c.decoder.mode;
-    const uint64_t first_offset = c.decoder.offset;
+    c.first_offset = c.decoder.offset;
     const ref_stream ref = fuzz_reference(&c.input, &c.decoder);
     fuzz_reader reader = fuzz_open(&c.input);
 
@@ -232,7 +259,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             break;
     }
     finish(&c);
-    expect_verdict(&ref, &c.decoder, first_offset);
+    expect_verdict(&ref, &c.decoder, c.first_offset);
     if (!ref.raw && ref.count > 0 && ref.verdict == UNMUX_OK)
         CHECK_EQ(c.decoder.stream, ref.frames[ref.count - 1].stream);
     return 0;

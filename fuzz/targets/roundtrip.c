@@ -68,6 +68,7 @@ static void send(fuzz_input *input, unmux_decoder *d, frame f)
 
     NOTE("Frame: stream %d, length %zu. A read cuts its header after %zu of its 8 bytes",
          (int)f.stream, (size_t)f.length, cut);
+    memset(header, 0xff, UNMUX_HEADER_SIZE);
     unmux_encode_header(header, f.stream, f.length);
     CHECK(!unmux_next(d, &in, &piece));
     CHECK_EQ(unmux_finish(d), cut > 0 ? UNMUX_CUT_HEADER : UNMUX_OK);

@@ -49,6 +49,8 @@ static expected expect(const fuzz_input *input)
 
 static checked_output open_output(size_t capacity, size_t margin, const unmux_output *whole)
 {
+    if (capacity == 1 && margin == 1 && whole->size == 0) /* an unused output may be left zeroed */
+        return (checked_output){.expected = whole};
     uint8_t *block = memcpy(fuzz_alloc(margin + capacity), canary, margin);
 
     return (checked_output){{block + margin, 0, capacity}, margin, whole, 0};
@@ -72,7 +74,8 @@ static void close_output(checked_output *c)
 {
     empty(c);
     CHECK_EQ(c->emptied, c->expected->size);
-    CHECK_BYTES(c->output.data - c->margin, canary, c->margin);
+    if (c->margin > 0)
+        CHECK_BYTES(c->output.data - c->margin, canary, c->margin);
 }
 
 static void skip_to_message(fuzz_oracle *o)
@@ -120,7 +123,8 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
             status = unmux_split(&d, &in, &s);
             expect_frame(&frames, &d, input.body + reader.at - in.size);
             if (status == UNMUX_BLOCKED) {
-                checked_output *full = out.output.size < out.output.capacity ? &err : &out;
+                checked_output *full =
+                    out.output.size < out.output.capacity || !out.output.data ? &err : &out;
 
                 CHECK_EQ(full->output.size, full->output.capacity);
                 empty(full);

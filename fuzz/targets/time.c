@@ -1,7 +1,7 @@
 /* unmux_parse_time() accepts exactly the timestamps that exist and fit, and agrees with a calendar
  * that counts year by year. The text is the body, unless bit 0 of settings[0] has the choices write
  * it. Then bit 1 puts it near an end of the range, bit 2 sets the byte at [1] to [2], and bit 3
- * keeps only [3] bytes. */
+ * keeps only [3] bytes. If [4] is 255, the texts that are one edit away are tried too. */
 #include <inttypes.h>
 
 #include "fuzz/harness/harness.h"
@@ -131,31 +131,59 @@ static size_t write_text(fuzz_input *input, char text[LONGEST])
     return (size_t)(set[0] & 8 ? set[3] % size : size);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void try_text(const void *data, size_t size)
 {
-    fuzz_input input = fuzz_parse(data, size);
-    char written[LONGEST], padded[LONGEST] = "";
-
-    if (input.head.settings[0] & 1) {
-        input.size = write_text(&input, written);
-        input.body = (const uint8_t *)written;
-    }
-    const size_t head = input.size < LONGEST - 2 ? input.size : LONGEST - 2;
-    uint8_t *text = memcpy(fuzz_alloc(input.size), input.body, input.size);
+    const size_t head = size < LONGEST - 2 ? size : LONGEST - 2;
+    uint8_t *text = memcpy(fuzz_alloc(size), data, size);
     const int64_t untouched = 0x5a5a5a5a5a5a5a5a;
+    char padded[LONGEST] = "";
     int64_t got = untouched;
     instant want;
 
     memcpy(padded, text, head);
     padded[head] = ' ';
-    NOTE("Text of %zu bytes: %.*s", input.size, (int)head, padded);
+    NOTE("Text of %zu bytes: %.*s", size, (int)head, padded);
     const bool valid =
         read_instant(padded, &want) && !is_before(want, earliest) && !is_before(latest, want);
-    const bool parsed = unmux_parse_time(input.size > 0 ? text : NULL, input.size, &got);
+    const bool parsed = unmux_parse_time(size > 0 ? text : NULL, size, &got);
 
     NOTE("Parsed as %" PRId64, got);
     CHECK_EQ(parsed, valid);
     CHECK_EQ(got, valid ? (uint64_t)want.seconds * BILLION + (uint64_t)want.nanoseconds
                         : (uint64_t)untouched);
+}
+
+/* Edges cannot guide an engine to the end of a field's range, but these steps cross it. */
+static void try_neighbours(const uint8_t *text, size_t size)
+{
+    uint8_t edited[LONGEST + 1];
+
+    for (size_t at = 0; at < size; at++) {
+        try_text(text, at);
+        memcpy(edited, text, size);
+        edited[at] = (uint8_t)(text[at] + 1);
+        try_text(edited, size);
+        edited[at] = (uint8_t)(text[at] - 1);
+        try_text(edited, size);
+        memcpy(edited + at, text + at + 1, size - at - 1);
+        try_text(edited, size - 1);
+        edited[at] = '0';
+        memcpy(edited + at + 1, text + at, size - at);
+        try_text(edited, size + 1);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_input input = fuzz_parse(data, size);
+    char written[LONGEST];
+
+    if (input.head.settings[0] & 1) {
+        input.size = write_text(&input, written);
+        input.body = (const uint8_t *)written;
+    }
+    try_text(input.body, input.size);
+    if (input.head.settings[4] == 255 && input.size <= LONGEST)
+        try_neighbours(input.body, input.size);
     return 0;
 }
