@@ -116,6 +116,58 @@ test_oss_fuzz_can_build_the_targets() {
     mentions "$tmp/err" 'Done 1000 runs'
 }
 
+# Usage: verdict_of TEXT   Prints the verdict of the mutant whose name holds the text.
+verdict_of() {
+    grep -F -e "$1" build/fuzz/generated/verdicts | cut -f 2
+}
+
+test_each_kind_of_mutant_is_generated_and_comments_and_strings_are_not() {
+    printf '%s\n' '/* 1 < 2 */' 'int f(int *a)' '{' '    g("3 + 4");' '    if (*a < b)' \
+        '        return *a * 2;' '    return c;' '}' >"$tmp/f.c"
+    awk -f fuzz/mutants/generate.awk "$tmp/f.c" | cut -f 2,3,7 | tr '\t' ' ' >"$tmp/made"
+    cat >"$tmp/wanted" <<'END'
+4 statement f.c f: {{g("3 + 4") => (void)0}};
+5 condition f.c f: if ({{*a < b => true}})
+5 condition f.c f: if ({{*a < b => false}})
+5 comparison f.c f: if (*a {{< => <=}} b)
+5 comparison f.c f: if (*a {{< => >=}} b)
+6 statement f.c f: {{return *a * 2 => (void)0}};
+6 arithmetic f.c f: return *a {{* => /}} 2;
+6 constant f.c f: return *a * {{2 => (2 + 1)}};
+6 constant f.c f: return *a * {{2 => (2 - 1)}};
+END
+    same "$tmp/made" "$tmp/wanted"
+}
+
+test_mutants_get_their_verdicts_and_the_list_of_equivalents_is_checked() {
+    list=fuzz/mutants/equivalent.txt
+    run 0 make -j2 fuzz-mutants FUZZ_MUTANTS=unmux_drain.c
+    assertEquals killed "$(verdict_of '{{frames-- => (void)0}}')"
+    assertEquals equivalent "$(verdict_of 'budget->bytes {{< => <=}}')"
+    mentions build/results/fuzz-generated.csv ,statement,killed,drain
+
+    sed -i '/^unmux_drain.c/d' $list
+    printf '\n# Wrong.\n%s\n%s\n' 'unmux_drain.c unmux_drain: {{frames-- => (void)0}};' gone >>$list
+    sed -i '1i /* Every line moves down. */' kernel/unmux_drain.c
+    run 2 make fuzz-mutants FUZZ_MUTANTS=equivalent
+    assertEquals survived "$(verdict_of 'budget->bytes {{< => <=}}')"
+    mentions "$tmp/err" 'kill under 98%'
+    mentions "$tmp/err" 'kills it: unmux_drain.c'
+    mentions "$tmp/err" 'no longer generated: gone'
+
+    sed -i 's/frames--;/frames++;/' kernel/unmux_drain.c
+    run 2 make fuzz-mutants FUZZ_MUTANTS=unmux_drain.c
+    mentions "$tmp/err" 'unmux_drain.c fails with no mutation'
+    cp "$top/kernel/unmux_drain.c" kernel
+}
+
+test_every_planted_bug_still_fits_the_kernel() {
+    grep -v '^#' fuzz/mutants/mutants.txt >"$tmp/bugs"
+    while read -r _ && read -r name _ file && IFS= read -r old && read -r _; do
+        assertEquals "$name" 1 "$(grep -cF -e "$old" "kernel/$file")"
+    done <"$tmp/bugs"
+}
+
 test_a_bad_setting_is_named() {
     run 2 make fuzz FUZZ_TARGET=nothing
     mentions "$tmp/err" 'no fuzz target is named nothing'

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: seeds.sh TARGET...
 # Remakes corpus/seeds. Real captures and generated streams come first; then come the present seeds
-# and any campaign's finds, each kept only if it adds coverage.
+# and any campaign's finds, each kept only if it adds coverage. Seeds that kill mutants all stay.
 set -eu
 dir=build/fuzz/seeds
 export LLVM_PROFILE_FILE=$dir/unused.profraw
@@ -43,7 +43,8 @@ missed() {
 for target; do
     program=build/fuzz/branches/$target kept=$dir/$target spare=$dir/$target.spare
     set -- "corpus/seeds/$target" "build/campaign/$target/corpus"
-    mkdir -p "$@"
+    mkdir -p "$@" "$kept"
+    find "$1" -name 'kills-*' -exec cp {} "$kept" \;
     merge -use_counters=0 "$kept" "$dir/inputs"
     merge -use_counters=0 "$kept" "$@"
 

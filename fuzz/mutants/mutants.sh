@@ -9,7 +9,7 @@ status=0
 
 rm -rf "$scratch"
 mkdir -p "$scratch/corpus"
-cp -R Makefile .make cli kernel fuzz tests hosts bench "$scratch"
+cp -R Makefile .make cli conform kernel fuzz tests hosts bench "$scratch"
 cp corpus/*.[ch] corpus/rules.mk "$scratch/corpus"
 
 plant() {

@@ -1,3 +1,26 @@
+# The targets are linked once, with the kernel as a library, so that a mutant can be loaded over it.
+GENERATED := build/fuzz/generated
+MUTANT_CC := $(FUZZ_CC) $(FUZZ_CHECKS_address)
+MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT) fuzz/mutants/runner.c)
+
+$(GENERATED)/obj/%.o: %.c $(COMMON)
+	@mkdir -p $(@D)
+	@$(MUTANT_CC) $(PROGRAM_FLAGS) -O1 -c -o $@ $<
+
+$(GENERATED)/kernel.so: $(KERNEL) $(COMMON)
+	@mkdir -p $(@D)
+	@$(MUTANT_CC) -fPIC -shared -o $@ $(KERNEL)
+
+$(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o $(MUTANT_SUPPORT) \
+		$(GENERATED)/kernel.so
+	@$(MUTANT_CC) -o $@ $^
+
+# The planted bugs come last, and alone, since their hunts are timed.
 .PHONY: fuzz-mutants
-fuzz-mutants: build/flags
+fuzz-mutants: build/flags $(if $(filter planted,$(FUZZ_MUTANTS)),,$(FUZZ_TARGETS:%=$(GENERATED)/%))
+ifneq ($(FUZZ_MUTANTS),planted)
+	@MUTANT_CC='$(MUTANT_CC)' sh fuzz/mutants/generated.sh $(filter-out generated,$(FUZZ_MUTANTS))
+endif
+ifeq ($(filter-out planted,$(FUZZ_MUTANTS)),)
 	@MAKE='$(MAKE)' sh fuzz/mutants/mutants.sh
+endif
