@@ -50,11 +50,12 @@ typedef struct sender {
     member member;
     const group *group;
     uint64_t left, had; /* of this message: bytes, and frames or quarters of a look's bytes */
-    double stay, total; /* its cost since it woke, and in all */
+    double stay, total; /* its cost since it woke, and since all backlogs settled */
     double debt;        /* its cost, less a small part of the loop's time since */
     weight weight;
     bool was_heavy; /* its last message needed more than a look */
-    bool was_short; /* its last visit */
+    bool was_short; /* its last visit, and no longer growing */
+    size_t last_bytes;
     size_t ticket, visits, served_in;
     ledger woke;
 } sender;
@@ -62,9 +63,11 @@ typedef struct sender {
 static struct {
     group groups[GROUPS];
     size_t group_count, senders, endless, visits;
-    bool measured; /* the queue can know what each visit cost */
-    double share;  /* the longest that a backlog may keep its place */
-    double visit;  /* the longest that a visit may be */
+    bool measured;  /* the queue can know what each visit cost */
+    double share;   /* the longest that a backlog may keep its place */
+    double visit;   /* the longest that a visit may be */
+    double longest; /* that one has been */
+    size_t settled; /* backlogs that have had their first turn */
     ledger spent;
     double light_lead;
     size_t most_visits;
@@ -128,13 +131,14 @@ static void expect_visit_length(sender *s, unmux_budget used, double cost)
     const group *g = s->group;
     const bool steady = !g->message && turns.jumps == 0 && s->visits >= 32;
     const double longest = 0.26 + g->call_cost + (steady ? 2 : 2 * LOOK + 1) * g->frame_cost;
-    const bool is_short = cost < 0.2 && turns.duration < 100000000;
+    const bool is_short = cost < 0.2 && used.bytes <= s->last_bytes && turns.duration < 100000000;
 
     if (s->weight == QUIET && turns.jumps == 0)
         CHECK_EQ(used.bytes, s->left);
     CHECK(cost <= longest * (double)(1 + turns.jumps));
     CHECK(!(steady && is_short && s->was_short)); /* the end of a share may cut one */
     s->was_short = is_short;
+    s->last_bytes = used.bytes;
 }
 
 /* Quiet connections are served in order of waking, unless in a crowd, and wait only as long again
@@ -143,16 +147,18 @@ static void expect_short_wait(const sender *s)
 {
     const double all = load.spent.all - s->woke.all, looks = load.spent.looks - s->woke.looks;
     const double heavy = load.spent.heavy - s->woke.heavy;
+    /* However long a visit is, it earns those who wait only half a turn. */
+    const double stretch = most(1, 2 * load.longest);
 
     if (turns.queued >= CROWD)
         load.crowded_until = load.tickets;
     if (s->weight == QUIET && s->had == 0 && turns.jumps == 0) {
         CHECK(s->ticket > load.last_ticket || s->ticket <= load.crowded_until);
         load.last_ticket = s->ticket;
-        CHECK(all - looks <= 1.1 * looks + 2 * slack());
+        CHECK(all - looks <= 1.1 * stretch * looks + 2 * slack());
     }
     if (s->weight != OTHER && turns.jumps == 0)
-        CHECK(heavy <= 3 * (all - heavy) + 3 * slack());
+        CHECK(heavy <= 3 * stretch * (all - heavy) + 3 * slack());
 }
 
 /* However many connections are light, the backlog keeps a good part of the loop. */
@@ -163,8 +169,8 @@ static void expect_backlog_served(const sender *s, double cost)
     CHECK(load.light_lead <= 2 + 3 * slack());
 }
 
-/* A backlog keeps its place for a share: no less than about a turn, and a few if turns are short.
- */
+/* A backlog keeps its place for a share, less what its last one ran over: at least a turn, and a
+ * few if turns are short. */
 static void expect_share(sender *s, double cost)
 {
     const bool roomy =
@@ -174,7 +180,7 @@ static void expect_share(sender *s, double cost)
         return;
     if (s != load.holder) {
         if (load.holders++ > 4 * load.endless && turns.jumps == 0)
-            CHECK(load.held >= (roomy ? 2 : 0.49));
+            CHECK(load.held + load.longest >= (roomy ? 4 : 0.99));
         load.holder = s;
         load.held = 0;
     }
@@ -195,13 +201,15 @@ static void record(sender *s, unmux_budget used, double cost)
         load.spent.looks += cost;
     if (s->stay > 1)
         load.spent.heavy += cost;
+    load.longest = most(load.longest, cost);
+    load.settled += !s->group->message && s->stay <= 1 && s->stay + cost > 1;
     load.visits++;
     s->visits++;
     s->left -= used.bytes;
     s->had +=
         (uint64_t)most((double)used.frames, (double)((used.bytes - 1) / (LOOK_BYTES / LOOK) + 1));
     s->stay += cost;
-    s->total += cost;
+    s->total += load.settled == load.endless ? cost : 0;
     s->debt += cost;
     s->served_in = load.spent.turns;
 }
@@ -246,7 +254,8 @@ static unmux_status serve(void *context, unmux_budget *budget)
     return UNMUX_BLOCKED;
 }
 
-/* Backlogs have had the same. Waking often has not gained much on them. */
+/* Backlogs have had the same since the last joined the rounds. Waking often has not gained much on
+ * them. */
 static void expect_equal_shares(void)
 {
     double poorest = load.spent.all;
@@ -274,7 +283,9 @@ static void add_group(const uint8_t bytes[GROUP_BYTES])
     g->frame_size = (size_t)least(9U << bytes[2] % 12, 8 * g->frame_ns);
     g->frame_cost = do_work((unmux_budget){g->frame_size, 1}, g->frame_ns);
     g->frame_cost = g->frame_cost < 1 ? g->frame_cost : 1;
-    if (turns.pace.clock != NO_CLOCK && bytes[5] >= 128) { /* up to half a turn */
+    if (turns.pace.clock == NO_CLOCK) { /* a frame that a visit cuts is counted again */
+        g->call_cost = 1 / (double)turns.budget.frames;
+    } else if (bytes[5] >= 128) { /* up to half a turn */
         g->call_ns = turns.duration * (bytes[5] - 128U) / 256;
         g->call_cost = (double)g->call_ns / (double)turns.duration;
     }
