@@ -360,8 +360,10 @@ static size_t take_overdue(job *j, unmux_line_buffer *b, const unmux_piece *piec
         return 0;
     }
     append(b, &c, 1);
-    if (++b->held_ == b->prefix_ && accept_prefix(j, b))
+    if (++b->held_ == b->prefix_) {
+        accept_prefix(j, b); /* it drops a repeat, which cannot fail */
         b->scan_ = FOUND;
+    }
     return 1;
 }
 
