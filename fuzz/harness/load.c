@@ -96,9 +96,10 @@ static double slack(void)
 static void send_message(sender *s)
 {
     const group *g = s->group;
-    const double cost =
-        (double)g->message / (double)g->frame_size * g->frame_cost + 4 * g->call_cost;
     const bool fits_a_look = g->message <= least(LOOK * g->frame_size, LOOK_BYTES);
+    const double calls = fits_a_look ? 4 : 16; /* a new connection's budget takes some to grow */
+    const double cost =
+        (double)g->message / (double)g->frame_size * g->frame_cost + calls * g->call_cost;
 
     s->was_heavy = s->had > LOOK;
     s->debt = most(s->debt - (load.spent.all - s->woke.all) / 1024, 0);
@@ -130,7 +131,9 @@ static void expect_visit_length(sender *s, unmux_budget used, double cost)
 {
     const group *g = s->group;
     const bool steady = !g->message && turns.jumps == 0 && s->visits >= 32;
-    const double longest = 0.26 + g->call_cost + (steady ? 2 : 2 * LOOK + 1) * g->frame_cost;
+    const bool misled = s->last_bytes % g->frame_size > 0; /* a cut frame looked cheap */
+    const double longest =
+        0.26 + g->call_cost + (steady && !misled ? 2 : 2 * LOOK + 1) * g->frame_cost;
     const bool is_short = cost < 0.2 && used.bytes <= s->last_bytes && turns.duration < 100000000;
 
     if (s->weight == QUIET && turns.jumps == 0)
@@ -176,7 +179,7 @@ static void expect_share(sender *s, double cost)
     const bool roomy =
         turns.pace.clock != NO_CLOCK && turns.duration <= 100000 && load.senders < 256;
 
-    if (s->group->message || s->stay < 2 + slack())
+    if (s->group->message || s->stay < 2 + load.visit)
         return;
     if (s != load.holder) {
         if (load.holders++ > 4 * load.endless && turns.jumps == 0)
