@@ -28,6 +28,15 @@ static size_t through(uint8_t mark, const uint8_t *data, size_t size)
     return found ? (size_t)(found - data) + 1 : 0;
 }
 
+/* memcmp() is not among the functions that a freestanding host is asked for. */
+static bool same(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}
+
 /* ---- The grammar of a prefix ---- */
 
 /* The scanner's states. Those below DETAILS are places in this pattern. */
@@ -264,7 +273,7 @@ static bool continues(const unmux_lines *lines, const unmux_line_buffer *b)
     const size_t next_from = any_time ? through(' ', next, b->held_) : 0;
 
     return b->prefix_ == 0 || (b->prefix_ - from == b->held_ - next_from &&
-                               memcmp(b->data + from, next + next_from, b->prefix_ - from) == 0);
+                               same(b->data + from, next + next_from, b->prefix_ - from));
 }
 
 /* The held bytes are a prefix: a repeat to drop, or the start of a line. */
@@ -340,7 +349,7 @@ static void release(unmux_line_buffer *b)
 {
     for (; b->held_ > 0; b->held_--, b->fragment_++)
         if (is_overdue(b) && b->held_ < b->prefix_ &&
-            memcmp(b->data + b->size_ - b->held_, b->data, b->held_) == 0)
+            same(b->data + b->size_ - b->held_, b->data, b->held_))
             return;
 }
 

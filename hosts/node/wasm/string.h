@@ -15,12 +15,4 @@ static inline void *memchr(const void *data, int byte, size_t size)
     return NULL;
 }
 
-static inline int memcmp(const void *a, const void *b, size_t size)
-{
-    for (const unsigned char *x = a, *y = b; size > 0; x++, y++, size--)
-        if (*x != *y)
-            return *x - *y;
-    return 0;
-}
-
 #endif
