@@ -19,7 +19,7 @@ static bool fits(uint8_t c, char shape)
     if (shape == 'k')
         return digit || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '%' || c == '+' ||
                c == '-' || c == '.' || c == '_' || c == '~';
-    return shape == '9' ? digit : c == shape;
+    return shape == '9' ? digit : c == (uint8_t)shape;
 }
 
 /* Skips up to `most` bytes of one shape, and returns how many. */

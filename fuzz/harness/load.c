@@ -134,7 +134,7 @@ static void expect_visit_length(sender *s, unmux_budget used, double cost)
     const bool misled = s->last_bytes % g->frame_size > 0; /* a cut frame looked cheap */
     const double longest =
         0.26 + g->call_cost + (steady && !misled ? 2 : 2 * LOOK + 1) * g->frame_cost;
-    const bool is_short = cost < 0.2 && used.bytes <= s->last_bytes && turns.duration < 100000000;
+    const bool is_short = cost < 0.125 && used.bytes <= s->last_bytes && turns.duration < 100000000;
 
     if (s->weight == QUIET && turns.jumps == 0)
         CHECK_EQ(used.bytes, s->left);
@@ -199,6 +199,8 @@ static void expect_no_starving(const sender *s)
 
 static void record(sender *s, unmux_budget used, double cost)
 {
+    const size_t steps = (used.bytes - 1) / (LOOK_BYTES / LOOK) + 1;
+
     load.spent.all += cost;
     if (!s->was_heavy && s->had < LOOK)
         load.spent.looks += cost;
@@ -209,8 +211,7 @@ static void record(sender *s, unmux_budget used, double cost)
     load.visits++;
     s->visits++;
     s->left -= used.bytes;
-    s->had +=
-        (uint64_t)most((double)used.frames, (double)((used.bytes - 1) / (LOOK_BYTES / LOOK) + 1));
+    s->had += steps > used.frames ? steps : used.frames;
     s->stay += cost;
     s->total += load.settled == load.endless ? cost : 0;
     s->debt += cost;

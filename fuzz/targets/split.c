@@ -65,7 +65,8 @@ static void empty(checked_output *c)
 {
     CHECK_LE(c->output.size, c->output.capacity);
     CHECK_LE(written(c), c->expected->size);
-    CHECK_BYTES(c->output.data, c->expected->data + c->emptied, c->output.size);
+    if (c->output.data)
+        CHECK_BYTES(c->output.data, c->expected->data + c->emptied, c->output.size);
     c->emptied += c->output.size;
     c->output.size = 0;
 }
