@@ -75,7 +75,7 @@ static void close_output(checked_output *c)
 {
     empty(c);
     CHECK_EQ(c->emptied, c->expected->size);
-    if (c->margin > 0)
+    if (c->output.data)
         CHECK_BYTES(c->output.data - c->margin, canary, c->margin);
 }
 
