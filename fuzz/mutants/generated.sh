@@ -16,7 +16,8 @@ rm -rf "$dir/scratch"
 mkdir "$dir/scratch"
 [ -n "$wanted" ] || rm -f "$dir/verdicts"
 touch "$dir/verdicts"
-for file in kernel/*.c; do awk -f fuzz/mutants/generate.awk "$file"; done >"$dir/mutants"
+cp kernel/*.c "$dir/scratch" # so that an edit during the run cannot move the mutants
+for file in "$dir"/scratch/*.c; do awk -f fuzz/mutants/generate.awk "$file"; done >"$dir/mutants"
 awk -F '\t' -v wanted="$wanted" 'FILENAME ~ /verdicts$/ { verdict[$1] = $2; next }
     wanted == "" || wanted == $1 || wanted == ($7 in verdict ? verdict[$7] : "new")' "$dir/verdicts" "$dir/mutants" >"$dir/chosen"
 [ -s "$dir/chosen" ] || { echo "No mutant is in a file, or has a verdict, called $wanted" >&2 && exit 2; }

@@ -33,7 +33,8 @@ replay() {
     done
 }
 
-{ head -c "$4" "kernel/$file" && printf %s "$6" && tail -c +$(($5 + 1)) "kernel/$file"; } >"$mutant.c"
+source=$dir/scratch/$file
+{ head -c "$4" "$source" && printf %s "$6" && tail -c +$(($5 + 1)) "$source"; } >"$mutant.c"
 
 # tcc is over ten times as fast as clang with sanitizers, and most mutants fail a plain check. It
 # builds no AVX2 path, so the kernel's own test of the processor stays.
