@@ -146,7 +146,8 @@ static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
             wake(c, 0);
         if (slot & 4)
             end_turn();
-        if (slot == 0) /* a serve function that overwrites its budget gains nothing */
+        if (slot ==
+            0) /* a serve function that overwrites its budget must not make the turn endless */
             *budget = (unmux_budget){SIZE_MAX, SIZE_MAX};
     }
 }
@@ -158,14 +159,17 @@ static unmux_status serve(void *context, unmux_budget *budget)
 
     expect_no_starving(c);
     const unmux_status status = drain(c, budget);
+    const double cost = do_work((unmux_budget){unread - c->in.size, model.offered},
+                                (uint64_t)(model.offered + 1) << 2 * c->slot);
 
-    model.spent += do_work((unmux_budget){unread - c->in.size, model.offered},
-                           (uint64_t)(model.offered + 1) << 2 * c->slot);
+    model.spent += cost;
     c->waits_since = model.spent;
     /* An empty connection that woke itself could use up an unlimited budget only very slowly, so
      * surprises are rationed. */
     if (!model.calm && turns.spent.frames < 64)
         surprise(c, budget, fuzz_choose(&model.input));
+    if (budget->bytes == SIZE_MAX) /* overwritten: no queue can share out work that is hidden */
+        model.spent -= cost;
     return status;
 }
 
