@@ -16,7 +16,7 @@
 ## make bench-peers     the filter against the Go, Python and npm decoders
 ## make bench-node      the same loads inside Node.js, against docker-modem
 ## make report          run those five, and remake REPORT.md and its plots (BRIEF)
-## make report-fuzz     remeasure the report's fuzzing and proof results; takes 40 minutes
+## make report-fuzz     remeasure the report's fuzzing and proof results; takes 50 minutes
 ## make report-only     remake the report from the results that there are
 ##
 ## make fuzz            a libFuzzer campaign (FUZZ_SECONDS, FUZZ_TARGET, FUZZ_JOBS, FUZZ_SANITIZER)
