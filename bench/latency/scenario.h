@@ -8,7 +8,7 @@
 typedef struct scenario {
     const char *name, *about;
     uint64_t connections, sink_ns, milliseconds; /* unless a flag says otherwise */
-    uint64_t burst_ms;     /* or 0 to keep the sockets full */
+    uint64_t burst_ms;                           /* or 0 to keep the sockets full */
     unsigned costly_every; /* one in so many busy connections costs COSTLY_NS a frame */
     bool warm_up;
 } scenario;
