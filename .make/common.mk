@@ -35,4 +35,4 @@ clean:
 # The recipe for build/npm/NAME/installed: installs the packages $1 in that folder.
 NPM_INSTALL = rm -rf $(@D) && mkdir -p $(@D) && cd $(@D) && echo '{"private": true}' >package.json && \
 	npm install --silent --no-audit --no-fund $1 && touch installed
-export NODE_PATH := $(subst : ,:,$(patsubst %,$(CURDIR)/build/npm/%/node_modules:,addon dockerode peers))
+export NODE_PATH := $(subst : ,:,$(patsubst %,$(CURDIR)/build/npm/%/node_modules:,unmux dockerode peers))

@@ -2,6 +2,6 @@ build/node-producer: bench/node/producer.c $(patsubst %,bench/latency/%.c,cores 
 		corpus/gen.c build/libunmux.a $(COMMON)
 	$(COMPILE) -luv
 
-bench-node: all build/node-producer build/npm/peers/installed build/npm/addon/installed
+bench-node: all build/node-producer build/npm/peers/installed build/npm/unmux/installed
 	@mkdir -p build/peers
 	@node bench/node/main.js

@@ -5,7 +5,7 @@ $(TARBALL): $(wildcard hosts/node/*.*) LICENSE
 	cd build/package && npm pack --silent --pack-destination ..
 
 # Tests and benchmarks use the package as a user would: installed from its tarball.
-build/npm/addon/installed: $(TARBALL)
+build/npm/unmux/installed: $(TARBALL)
 	$(call NPM_INSTALL,--offline '$(CURDIR)/$(TARBALL)')
 
 .PHONY: node node-wasm
