@@ -155,13 +155,15 @@ static void charge_list(unmux_queue *q, int list, uint64_t cost)
     q->fair_ += cost / (list == BACKLOG ? least(q->count_ + !q->count_, QUIET) : QUIET);
 }
 
-/* The system may stall a visit, and the clock may jump. So one visit leaves a node that had little
- * lead well short of being ahead, and debts are capped, here and by the overdraft. */
+/* The system may stall a visit, and the clock may jump. So a lone costly visit leaves a node that
+ * had little lead well short of being ahead, and debts are capped, here and by the overdraft. */
 static void charge_node(const unmux_queue *q, unmux_node *node, uint64_t cost)
 {
     const uint64_t lead = most(node->served_, q->fair_) - q->fair_;
+    const bool trusted = lead < VISIT && !node->costly_;
 
-    node->served_ = q->fair_ + least(lead + cost, lead < VISIT ? TURN - VISIT : 2 * TURN);
+    node->served_ = q->fair_ + least(lead + cost, trusted ? TURN - VISIT : 2 * TURN);
+    node->costly_ = cost >= TURN;
     node->stayed_ += cost;
 }
 

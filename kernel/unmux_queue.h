@@ -38,6 +38,7 @@ typedef struct unmux_node {
     struct unmux_node *next_, *prev_; /* private from here on */
     uint64_t served_, stayed_, floor_;
     uint32_t grant_, looked_;
+    bool costly_;
 } unmux_node;
 
 /* One per event loop. Zeroed, it is empty. All of it is private. */

@@ -211,8 +211,10 @@ void ref_queue_served(ref_queue *q, unmux_budget used, bool yielded, uint64_t ti
     if (q->removed)
         return;
     const int64_t lead = n->served - q->fair;
+    const bool forgiven = lead < TURN / 4 && n->last_cost < TURN;
 
-    n->served = q->fair + min(max(lead, 0) + cost, lead < TURN / 4 ? TURN * 3 / 4 : 2 * TURN);
+    n->served = q->fair + min(max(lead, 0) + cost, forgiven ? TURN * 3 / 4 : 2 * TURN);
+    n->last_cost = cost;
     n->stayed += cost;
     aim(n, used, cost);
     if (!yielded && !q->again) {

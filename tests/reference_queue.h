@@ -15,7 +15,7 @@ typedef struct ref_node {
     TAILQ_ENTRY(ref_node) link;
     struct ref_list *list; /* null unless it is queued */
     bool known;            /* it has been queued before */
-    int64_t served, stayed, least_cost;
+    int64_t served, stayed, last_cost, least_cost;
     int64_t steps, looked; /* for its next visit, and since it woke */
 } ref_node;
 

@@ -176,6 +176,25 @@ TEST(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog)
     }
 }
 
+static uint64_t a_turn_for_each_quiet_byte(void)
+{
+    return a_microsecond_a_visit() + UNMUX_TURN_NS * (uint64_t)quiet.served;
+}
+
+TEST(looks_that_are_always_costly_earn_no_more_than_a_share)
+{
+    const int turns = 600; /* too few to empty a backlog */
+
+    for (int backlogs = 2; backlogs <= 8; backlogs++) {
+        start(backlogs);
+        for (int i = 0; i < turns; i++) {
+            send(&quiet, quiet.waiting > 0 ? 0 : 4);
+            unmux_queue_turn_for(&queue, 0, a_turn_for_each_quiet_byte, serve);
+        }
+        assert_in_range(quiet.served, turns / 50, turns / backlogs); /* at least a look a round */
+    }
+}
+
 TEST(a_count_of_0_stands_for_its_default)
 {
     start(0);
@@ -257,6 +276,7 @@ int main(void)
         cmocka_unit_test(a_serve_that_removes_and_wakes_itself_gets_only_its_share),
         cmocka_unit_test(a_new_connection_in_an_old_ones_memory_does_not_take_its_place),
         cmocka_unit_test(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog),
+        cmocka_unit_test(looks_that_are_always_costly_earn_no_more_than_a_share),
         cmocka_unit_test(a_count_of_0_stands_for_its_default),
         cmocka_unit_test(a_duration_of_0_stands_for_the_default),
         cmocka_unit_test(a_host_can_ask_whether_anything_is_queued),
