@@ -61,8 +61,13 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
         mentions "$tmp/err" 'CHECK failed'
     done
 
-    cp "${replay##*=}" corpus/seeds/decode/planted
     run 2 make fuzz FUZZ_MINIMISE=no
+    mentions "$tmp/out" "an earlier finding that still fails: $work/findings/"
+
+    # The smaller findings must not hide this seed. It shrinks only by whole frames.
+    cp tests/late-cut.bin corpus/seeds/decode/planted
+    run 2 make fuzz
+    assertTrue "[ $(sed -n 's/^FINDING in decode (\([0-9]*\) bytes)/\1/p' "$tmp/out") -le 64 ]"
     mentions "$tmp/out" 'among the seeds, so it failed before any fuzzing: corpus/seeds/decode/planted'
 
     cp "$top/kernel/unmux.c" kernel

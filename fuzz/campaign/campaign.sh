@@ -32,10 +32,11 @@ prepare() {
     [ "$engine" != afl ] || printf '##SI' >"$work/$1/corpus/warm-up"
     collect "$1" # what a killed campaign left
     rm -f "$work/$1/$engine".*
-    # A known input that still fails is a finding, and AFL++ would skip it.
-    set -- "$1" "$(seeds "$1")" "$work/$1/findings" "$work/$1/corpus"
-    [ ! -d "corpus/findings/$1" ] || set -- "$@" "corpus/findings/$1"
-    replay "$@" >"$work/$1/replay.log"
+    # A known input that still fails is a finding, and AFL++ would skip it. A replay ends at its
+    # smallest failure, so each folder goes alone, or another could hide that a seed fails.
+    for known in "$(seeds "$1")" "corpus/findings/$1" "$work/$1/findings" "$work/$1/corpus"; do
+        [ ! -d "$known" ] || replay "$1" "$known" || return
+    done >"$work/$1/replay.log"
 }
 
 # Prints a target's "executions edges seconds" so far, over all its workers.

@@ -27,7 +27,7 @@ triage() {
     case ${FUZZ_MINIMISE:-yes}:$2 in
     no:* | */timeout-*) ;; # each step towards a smaller hang would cost a time-out
     *) ASAN_OPTIONS=symbolize=0:${ASAN_OPTIONS:-} "$replayer/$1" -minimize_crash=1 -runs=5000 \
-        -timeout=5 -exact_artifact_path="$small" "$2" >"$work/$1/minimise.log" 2>&1 || true ;;
+        -seed=1 -timeout=5 -exact_artifact_path="$small" "$2" >"$work/$1/minimise.log" 2>&1 || true ;;
     esac
     printf '\nFINDING in %s (%s bytes)\n' "$1" "$(wc -c <"$small")"
     origin "$1" "$2"

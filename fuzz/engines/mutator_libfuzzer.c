@@ -8,7 +8,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 {
     uint64_t random = seed;
 
-    if (seed & 1 || size > max_size)
+    if (seed & 1)
         return LLVMFuzzerMutate(data, size, max_size);
-    return mutate_frames(data, size, max_size, &random);
+    /* While it minimises, libFuzzer asks for less than it gives, and can only cut bytes out. */
+    size = mutate_frames(data, size, size > max_size ? size : max_size, &random);
+    return size > max_size ? LLVMFuzzerMutate(data, size, max_size) : size;
 }
