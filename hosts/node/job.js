@@ -28,10 +28,11 @@ class Unfinished {
   add(bytes) {
     if (this.size + bytes.length > this.buffer.length) {
       const larger = Buffer.allocUnsafe(2 * this.size + bytes.length);
-      this.buffer.copy(larger, 0, 0, this.size);
+      larger.set(this.buffer.subarray(0, this.size));
       this.buffer = larger;
     }
-    this.size += bytes.copy(this.buffer, this.size);
+    this.buffer.set(bytes, this.size);
+    this.size += bytes.length;
   }
 
   /** @returns {Buffer} */
@@ -89,16 +90,14 @@ class Job {
   }
 
   /**
-   * Makes at most one write or fault, or else decodes some more.
+   * Delivers some of what is decoded, or else decodes some more.
    * @param {Budget} budget
    * @returns {boolean} false if the budget is spent
    */
   step(budget) {
     if (budget.frames <= 0) return false;
-    const piece = this.pieces.pop();
-    if (piece) {
-      budget.frames--;
-      this.deliver(piece);
+    if (this.pieces.length > 0) {
+      this.deliverSome(budget);
     } else if (this.decoder.malformed) {
       this.fail(this.decoder.verdict().reason);
     } else {
@@ -106,6 +105,17 @@ class Job {
       this.pieces = this.decoder.decode(budget).reverse();
     }
     return true;
+  }
+
+  /**
+   * Delivers one piece whatever holds the job up, since a stream that has failed cannot wait.
+   * @param {Budget} budget
+   * @returns {void}
+   */
+  deliverSome(budget) {
+    const { pieces, source } = this;
+    do this.deliver(/** @type {Piece} */ (pieces.pop()));
+    while (--budget.frames > 0 && pieces.length > 0 && !this.blocked && !source.paused);
   }
 
   /**

@@ -10,7 +10,7 @@ const { instantiate } = require("./wasm.js");
 const PAGE = 65536;
 
 /** Shorter turns lose throughput, and longer ones gain little. `make bench-node` varies it. */
-exports.turnNs = 200_000;
+exports.turnNs = 1_000_000;
 
 const kernel = instantiate("queue", {
   host_milliseconds: () => performance.now(),

@@ -1,16 +1,19 @@
 // One readable stream: its place in the queue, and the reading that its jobs share.
 "use strict";
 const { AsyncResource } = require("node:async_hooks");
+const { Readable } = require("node:stream");
 const queue = require("./queue.js");
 
 /** @import { Job } from "./job.js" */
 /**
- * Node has no public way to ask for either of these.
+ * Node has no public way to ask for these.
  * @typedef {object} Internals
  * @property {boolean} [_dumped] the HTTP request of this response was aborted
- * @property {{ readableListening: boolean }} [_readableState] `readable` is what stops the flow
+ * @property {object} [_readableState]
+ * @property {boolean} _readableState.readableListening `readable` is what stops the flow
+ * @property {boolean} _readableState.ended the last byte has arrived
  */
-/** @typedef {import("node:stream").Readable & Internals} Stream */
+/** @typedef {Readable & Internals} Stream */
 
 const MARKER = Buffer.alloc(1);
 
@@ -59,7 +62,10 @@ class Source {
       this.wake();
       return resume.call(stream);
     };
-    stream.on("readable", () => this.wake());
+    stream.on("readable", () => {
+      this.holdEnd();
+      this.wake();
+    });
     // Ahead of the caller's listeners, which may end the outputs.
     stream.prependListener("error", (error) => this.finish(error));
     for (const event of ["end", "close"]) stream.prependListener(event, () => this.finish());
@@ -76,13 +82,22 @@ class Source {
    */
   visit(budget) {
     const more = this.context.runInAsyncScope(this.serve, this, budget);
-    // A stream emits `end` once its buffer is empty. A byte put there holds that back until all
-    // that was read has been written.
-    if (!this.marked && this.jobs.some(isBusy)) {
-      this.marked = true;
-      this.stream.unshift(MARKER);
-    }
+    this.holdEnd();
     return more;
+  }
+
+  /**
+   * A stream emits `end` once its buffer is empty. A byte put there holds that back until all that
+   * was read has been written.
+   * @returns {void}
+   */
+  holdEnd() {
+    const { stream } = this;
+    // Node's own streams emit `readable` when their end arrives. readable-stream 1 does not.
+    if (stream instanceof Readable && stream._readableState?.ended === false) return;
+    if (this.marked || !this.jobs.some(isBusy)) return;
+    this.marked = true;
+    stream.unshift(MARKER);
   }
 
   /**

@@ -9,6 +9,7 @@ const { test } = require("node:test");
 const { setFlagsFromString } = require("node:v8");
 const { runInNewContext } = require("node:vm");
 const { Worker } = require("node:worker_threads");
+const OldHttpDuplex = require("docker-modem-1/lib/http_duplex.js");
 const HttpDuplex = require("docker-modem-5/lib/http_duplex.js");
 const { demuxStream } = require("unmux");
 const { KINDS, HI, collector, cut, endless, frame, repeat } = require("./common.js");
@@ -75,6 +76,29 @@ test("pause() stops the writes at once, and holds back the end, until resume()",
   }
   await until(() => out.chunks.length === 100);
   await once(stream.resume(), "end");
+});
+
+test("an end that arrives after the last read waits for the last write", async () => {
+  const makers = [
+    (source) => source,
+    (source) => new OldHttpDuplex(null, source),
+    (source) => new HttpDuplex(null, source),
+  ];
+  for (const make of makers) {
+    const source = new Readable({ read() {} });
+    const stream = make(source);
+    const out = collector(() => out.chunks.length === 1 && stream.pause());
+    const ended = once(stream, "end");
+    watch(stream, {}, out);
+    source.push(repeat(HI, 100));
+    await until(() => out.size > 0);
+    source.push(null);
+    await turns(5);
+    assert.equal(out.chunks.length, 1);
+    stream.resume();
+    await ended;
+    assert.equal(out.chunks.length, 100);
+  }
 });
 
 test("a stream that was paused beforehand stays so", async () => {
