@@ -7,7 +7,7 @@ const { performance } = require("node:perf_hooks");
 const { Writable } = require("node:stream");
 const decoders = require("./decoders.js");
 
-/** @type {import("./main.js").Scenario & { decoder: string, file: string, graceMs: number }} */
+/** @type {import("./main.js").Case & { file: string, graceMs: number }} */
 const settings = JSON.parse(process.argv[2]);
 const [quiet, busy, probeNs] = String(process.env.LOAD).split(" ").map(Number);
 const [START_FD, FIRST_FD] = [3, 4];

@@ -14,8 +14,9 @@ const { writeFileSync } = require("node:fs");
  * @property {number} warmUpMs how long the load is on before the run starts
  * @property {number} writeNs what each write costs
  * @property {number} rate the bytes a second that the consumers take in all, or 0 for no limit
- * @property {number} [turnNs] unmux's turn, if not its own
+ * @property {number[]} [turnsNs] the turns to give unmux, in place of its own
  */
+/** @typedef {Scenario & { decoder: string, turnNs?: number }} Case */
 /** @typedef {Record<string, number>} Result */
 
 const RESULTS = "build/results/node.csv";
@@ -29,33 +30,34 @@ const MAIN = [MODEM, "batched", "unmux", "unmux-joined"];
 const brief = Boolean(process.env.BRIEF);
 
 const usual = { workload: "logs", ms: 1000, runs: 1, warmUpMs: 1000, writeNs: 0, rate: 0 };
-const costly = { ...usual, writeNs: 2000 };
+// The decoders differ by a few percent here, and single runs by more.
+const costly = { ...usual, writeNs: 2000, runs: 5 };
+const cold = { ...costly, warmUpMs: 0 };
 // Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
 const slow = { ...usual, decoders: [MODEM, "unmux"], warmUpMs: 300, rate: 5e6 };
 
 /** @type {Scenario[]} */
 const scenarios = [
-  { ...costly, scenario: "attach", decoders: MAIN, warmUpMs: 0, ms: 2000, runs: 3 },
+  { ...cold, scenario: "attach", decoders: MAIN, ms: 2000 },
+  { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 8000 },
   { ...costly, scenario: "costly", decoders: [MODEM, "batched", "unmux"] },
   { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")) },
   { ...usual, scenario: "tiny", decoders: [...MAIN, "docker-modem-5.0.7"], workload: "tiny" },
   { ...slow, scenario: "slow-consumer" },
   { ...slow, scenario: "slow-consumer-longer", ms: 4000 },
-  ...[50, 100, 200, 500, 1000, 2000].map((us) => {
-    return { ...costly, scenario: "turn", decoders: ["unmux"], turnNs: us * 1000 };
-  }),
+  { ...costly, scenario: "turn", decoders: ["unmux"], turnsNs: [1e5, 2e5, 5e5, 1e6, 2e6], runs: 3 },
 ];
 
 /**
- * @param {string} decoder
- * @param {Scenario} scenario
+ * @param {Case} scenario
  * @returns {Result | null} null if a peer overflowed its stack
  */
-function run(decoder, scenario) {
+function run(scenario) {
+  const { decoder } = scenario;
   const file = `build/peers/${scenario.workload}.bin`;
   writeFileSync(file, execFileSync("build/unmux-gen", [scenario.workload, "--size", "512K"]));
   const [warmUpMs, ms] = [scenario.warmUpMs, scenario.ms].map((ms) => (brief ? ms / 10 : ms));
-  const settings = JSON.stringify({ ...scenario, warmUpMs, ms, graceMs: GRACE_MS, decoder, file });
+  const settings = JSON.stringify({ ...scenario, warmUpMs, ms, graceMs: GRACE_MS, file });
   const args = [file, warmUpMs + ms + GRACE_MS, ...NODE, `${__dirname}/host.js`, settings];
   const host = spawnSync("build/node-producer", args.map(String), { encoding: "utf8" });
   if (host.status === 0) return JSON.parse(host.stdout);
@@ -104,12 +106,14 @@ process.stdout.write(`${"".padEnd(38)}${inColumns(HEADS)}\n`);
 let csv = `scenario,decoder,milliseconds,runs,${COLUMNS},write_ns,turn_ns\n`;
 for (const s of scenarios.filter((s) => wanted.length === 0 || wanted.includes(s.scenario))) {
   const runs = brief ? 1 : s.runs;
-  const rounds = Array.from({ length: runs }, () => s.decoders.map((decoder) => run(decoder, s)));
-  s.decoders.forEach((decoder, i) => {
+  const turns = s.turnsNs ?? [undefined];
+  const cases = s.decoders.flatMap((decoder) => turns.map((turnNs) => ({ ...s, decoder, turnNs })));
+  const rounds = Array.from({ length: runs }, () => cases.map(run));
+  cases.forEach(({ decoder, turnNs }, i) => {
     const result = medians(rounds.map((round) => round[i]));
     const cells = COLUMNS.map((key) => result?.[key].toFixed(0));
-    csv += `${[s.scenario, decoder, s.ms, runs, ...cells, s.writeNs, s.turnNs]}\n`;
-    const label = `${s.scenario} ${s.turnNs ? `of ${s.turnNs / 1000} us` : decoder}`;
+    csv += `${[s.scenario, decoder, s.ms, runs, ...cells, s.writeNs, turnNs]}\n`;
+    const label = `${s.scenario} ${turnNs ? `of ${turnNs / 1000} us` : decoder}`;
     process.stdout.write(`${label.padEnd(38)}${describe(result)}\n`);
   });
 }
