@@ -41,7 +41,7 @@ const scenarios = [
   { ...cold, scenario: "attach", decoders: MAIN, ms: 2000 },
   { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 8000 },
   { ...costly, scenario: "costly", decoders: [MODEM, "batched", "unmux"] },
-  { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")) },
+  { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")), runs: 3 },
   { ...usual, scenario: "tiny", decoders: [...MAIN, "docker-modem-5.0.7"], workload: "tiny" },
   { ...slow, scenario: "slow-consumer" },
   { ...slow, scenario: "slow-consumer-longer", ms: 4000 },
