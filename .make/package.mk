@@ -8,7 +8,7 @@ INSTALLED := bin/unmux lib/libunmux.a lib/pkgconfig/unmux.pc share/man/man1/unmu
 FOLLOWER := $(if $(wildcard build/unmux-follow)$(filter follow,$(MAKECMDGOALS)),build/unmux-follow)
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
-SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel cli fuzz conform bench corpus \
+SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel cli model fuzz conform bench corpus \
 	tests hosts docs .make .ci .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 

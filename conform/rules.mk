@@ -1,4 +1,4 @@
-CONFORM := $(wildcard conform/*.c) corpus/gen.c tests/reference.c
+CONFORM := $(wildcard conform/*.c) corpus/gen.c model/reference.c
 
 build/unmux-conform: $(CONFORM) $(COMMON)
 	$(COMPILE)

@@ -1,6 +1,6 @@
 FUZZ_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 HARNESS := $(wildcard fuzz/harness/*.c)
-FUZZ_SUPPORT := $(HARNESS) $(wildcard tests/reference*.c) tests/guard.c corpus/gen.c
+FUZZ_SUPPORT := $(HARNESS) $(wildcard model/reference*.c) model/guard.c corpus/gen.c
 
 FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
@@ -28,7 +28,7 @@ endif
 
 # The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
 # they get in `make test`. MSan must see every store.
-MODELS := $(wildcard tests/reference*.c) fuzz/harness/input.c fuzz/harness/oracle.c \
+MODELS := $(wildcard model/reference*.c) fuzz/harness/input.c fuzz/harness/oracle.c \
 	fuzz/harness/turn_oracle.c fuzz/harness/load.c fuzz/engines/mutator.c
 UNCHECKED := -fno-sanitize=address,undefined
 
@@ -76,7 +76,7 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: fuzz/engines/mutator.c fuzz/engines/mutator_afl.c tests/reference.c $(COMMON)
+build/fuzz/afl-mutator.so: fuzz/engines/mutator.c fuzz/engines/mutator_afl.c model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 

@@ -4,7 +4,7 @@
 
 #include "corpus/random.h"
 #include "fuzz/harness/input.h"
-#include "tests/reference.h"
+#include "model/reference.h"
 
 enum {
     HEADER = 8,

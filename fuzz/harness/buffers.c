@@ -3,7 +3,7 @@
 #include "buffers.h"
 
 #include "check.h"
-#include "tests/guard.h"
+#include "model/guard.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): gcc lacks it */

@@ -2,7 +2,7 @@
 #ifndef FUZZ_EXPLAIN_H
 #define FUZZ_EXPLAIN_H
 
-#include "tests/reference.h"
+#include "model/reference.h"
 
 void explain_decoder(const unmux_decoder *decoder);
 void explain_stream(const uint8_t *wire, size_t size, const ref_stream *ref);

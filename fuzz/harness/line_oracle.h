@@ -2,8 +2,8 @@
 #ifndef FUZZ_LINE_ORACLE_H
 #define FUZZ_LINE_ORACLE_H
 
+#include "model/reference_lines.h"
 #include "oracle.h"
-#include "tests/reference_lines.h"
 #include "unmux_lines.h"
 
 typedef struct expected_lines {

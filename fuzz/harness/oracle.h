@@ -3,7 +3,7 @@
 #define FUZZ_ORACLE_H
 
 #include "input.h"
-#include "tests/reference.h"
+#include "model/reference.h"
 
 /* What the reference makes of the body, with a new decoder's settings. It lasts for the run. */
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder);

@@ -3,7 +3,7 @@
 #ifndef FUZZ_TURN_ORACLE_H
 #define FUZZ_TURN_ORACLE_H
 
-#include "tests/reference_queue.h"
+#include "model/reference_queue.h"
 #include "unmux_queue.h"
 
 typedef enum clock_kind {

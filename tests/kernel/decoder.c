@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "tests/guard.h"
+#include "model/guard.h"
 #include "tests/test.h"
 
 static bytes wire, out, err, message;
