@@ -1,6 +1,6 @@
 FUZZ_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 HARNESS := $(wildcard fuzz/harness/*.c)
-FUZZ_SUPPORT := $(HARNESS) $(wildcard model/reference*.c) model/guard.c corpus/gen.c
+FUZZ_SUPPORT := $(HARNESS) $(wildcard model/*.c) corpus/gen.c
 
 FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
@@ -28,7 +28,7 @@ endif
 
 # The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
 # they get in `make test`. MSan must see every store.
-MODELS := $(wildcard model/reference*.c) fuzz/harness/input.c fuzz/harness/oracle.c \
+MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) fuzz/harness/input.c fuzz/harness/oracle.c \
 	fuzz/harness/turn_oracle.c fuzz/harness/load.c fuzz/engines/mutator.c
 UNCHECKED := -fno-sanitize=address,undefined
 
