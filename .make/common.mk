@@ -10,7 +10,7 @@ $(warning did not find $(MISSING); if this fails, run `make $(strip deps $(MAKEC
 endif
 
 CFLAGS ?= -O2
-VERSION := $(shell sed -n 's/.*define UNMUX_VERSION "\(.*\)"/\1/p' kernel/unmux.h)
+VERSION := $(shell sed -n 's/.*define UNMUX_RELEASE_.* as(\(.*\), \(.*\), \(.*\))/\1.\2.\3/p' kernel/unmux.h)
 PROGRAM_FLAGS := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Ikernel -I.
 
 # Programs are small, so each is one compiler call, and depends on every header and on the flags.

@@ -17,8 +17,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define UNMUX_VERSION "1.1.0"
-#define UNMUX_VERSION_NUMBER 10100 /* major * 10000 + minor * 100 + patch, for #if */
+#define UNMUX_VERSION UNMUX_RELEASE_(UNMUX_TEXT_)          /* "major.minor.patch" */
+#define UNMUX_VERSION_NUMBER UNMUX_RELEASE_(UNMUX_NUMBER_) /* for #if */
+
+#define UNMUX_RELEASE_(as) as(1, 2, 0)
+#define UNMUX_TEXT_(major, minor, patch) #major "." #minor "." #patch
+#define UNMUX_NUMBER_(major, minor, patch) (10000 * (major) + 100 * (minor) + (patch))
 
 /* To link two copies into one program, compile one, and its callers, with -DUNMUX_PREFIX=my_. */
 #ifdef UNMUX_PREFIX
