@@ -3,31 +3,49 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "sink.h"
 
 atomic_bool window_closed;
 
-/* A connection holds a buffer only while it has input left. Spare ones are reused newest first, so
- * every drain reads into cached memory when it can. Each starts with the address of the next. */
+/* Buffers are lent newest first, so every drain reads into cached memory when it can. Each spare
+ * one starts with the address of the next. */
 static _Thread_local void *spare;
 
-static void *take_buffer(void)
+static void *must_allocate(size_t size)
 {
-    void *buffer = spare ? spare : malloc(READ_SIZE);
+    void *memory = malloc(size);
 
-    if (!buffer)
+    if (!memory)
         err(EXIT_FAILURE, "malloc");
-    spare = spare ? *(void **)spare : NULL;
-    return buffer;
+    return memory;
 }
 
-static void release_buffer(connection *c)
+static void borrow_buffer(connection *c)
 {
-    *(void **)c->buffer = spare;
-    spare = c->buffer;
-    c->buffer = NULL;
+    if (c->pump.buffer)
+        return;
+    c->pump.buffer = spare ? spare : must_allocate(READ_SIZE);
+    spare = spare ? *(void **)spare : NULL;
+}
+
+/* A connection keeps its buffer only while much of it is unread. A little is copied out. */
+static void return_buffer(connection *c)
+{
+    unmux_input *in = &c->pump.input;
+    uint8_t *scrap = NULL;
+
+    if (in->size > SCRAP_SIZE)
+        return;
+    if (in->size > 0)
+        in->data = scrap = memcpy(must_allocate(in->size), in->data, in->size);
+    free(c->scrap);
+    c->scrap = scrap;
+    *(void **)c->pump.buffer = spare;
+    spare = c->pump.buffer;
+    c->pump.buffer = NULL;
 }
 
 static ptrdiff_t read_socket(void *context, uint8_t *buffer, size_t size)
@@ -66,6 +84,7 @@ void connection_open(connection *c)
     c->pump = (unmux_connection){.read = read_socket,
                                  .sink = sink,
                                  .context = c,
+                                 .capacity = READ_SIZE,
                                  .decoder.mode = c->script->raw ? UNMUX_RAW : UNMUX_FRAMED};
     connection_poll(c, true);
 }
@@ -80,19 +99,13 @@ void connection_poll(connection *c, bool on)
 
 unmux_action connection_serve(connection *c, unmux_budget *budget)
 {
-    if (!c->buffer && (!budget || budget->bytes > sizeof c->small))
-        c->buffer = take_buffer();
-    c->pump.buffer = c->buffer ? c->buffer : c->small;
-    c->pump.capacity = c->buffer ? READ_SIZE : sizeof c->small;
+    borrow_buffer(c);
     const unmux_action action = unmux_pump(&c->pump, budget);
 
     if (action >= UNMUX_CLOSE_CLEAN)
         errx(EXIT_FAILURE, "wrong result: a connection ended, with the pump's action %d", action);
-    if (c->pump.input.size > 0)
-        return action;
-    if (c->buffer)
-        release_buffer(c);
-    return c->dry ? UNMUX_WAIT_FOR_INPUT : action;
+    return_buffer(c);
+    return c->dry && c->pump.input.size == 0 ? UNMUX_WAIT_FOR_INPUT : action;
 }
 
 void connection_rest(connection *c, unmux_action action)

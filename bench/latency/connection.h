@@ -10,7 +10,8 @@
 #include "unmux_pump.h"
 
 enum {
-    READ_SIZE = 65536 /* libuv's own */
+    READ_SIZE = 65536, /* libuv's own */
+    SCRAP_SIZE = 2048
 };
 
 typedef struct connection connection;
@@ -24,8 +25,9 @@ struct connection {
     size_t at, frame_left;
     uint64_t steps, worked; /* a frame's cost, and what comes of it */
     _Atomic uint64_t frames, bytes;
-    uint64_t *answered; /* quiet only: when each of the first `probes` frames arrived */
+    uint64_t *answered; /* quiet only: when each probe's last frame arrived */
     size_t probes;
+    _Atomic size_t answers;
 
     int fd;
     bool in_memory; /* a late joiner: each read is its whole script */
@@ -33,10 +35,7 @@ struct connection {
     uv_poll_t poll;
     void (*ready)(connection *c);
     void *state; /* the drain's own */
-
-    /* A small budget needs no buffer, so a look at each of many backlogs touches no new memory. */
-    void *buffer;
-    uint8_t small[2048];
+    void *scrap; /* holds the input, when that is not in a buffer */
 };
 
 /* Set from outside the loop, which a greedy drain may never return to. */

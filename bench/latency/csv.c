@@ -63,6 +63,7 @@ static void write_row(const summary *s, bool names)
         {"turn_us", .number = (double)s->drain->turn_ns / 1e3},
         {"cut_us", .number = isinf(s->low.cut) ? 0 : s->low.cut},
         {"feeder_late_us", .number = s->high.feeder_late},
+        {"probe_frames", .number = (double)settings.probe_frames},
     };
     const size_t count = sizeof columns / sizeof *columns;
 

@@ -63,12 +63,14 @@ static uint64_t probe(feeder *f)
 
     for (; f->probed < due; f->probed++) {
         feed *to = &f->quiet[f->probed % f->quiet_count];
-        /* What a full socket refused goes with its next probe. */
-        const uint64_t unsent = (f->probed / f->quiet_count + 1) * PROBE_SIZE - to->sent;
+        const uint64_t goal = (f->probed / f->quiet_count + 1) * f->probe_size;
         const uint64_t late = now - f->start - f->probed * f->probe_ns;
 
         f->late_ns = late > f->late_ns ? late : f->late_ns;
-        send_next(to, unsent < WRITE_SIZE ? (size_t)unsent : WRITE_SIZE);
+        /* What a full socket refuses goes with its next probe. */
+        while (to->sent < goal &&
+               send_next(to, goal - to->sent < WRITE_SIZE ? (size_t)(goal - to->sent) : WRITE_SIZE))
+            continue;
     }
     return now;
 }

@@ -17,12 +17,12 @@ typedef struct feed {
     uint64_t sent;
 } feed;
 
-/* Probe n is due at start + n * probe_ns, by uv_hrtime(). It is frame n / quiet_count of the
+/* Probe n is due at start + n * probe_ns, by uv_hrtime(). It is message n / quiet_count of the
  * connection quiet[n % quiet_count]. With no capacity and no bursts, busy sockets are kept full. */
 typedef struct feeder {
     feed *quiet, *busy;
     size_t quiet_count, count;
-    uint64_t start, end, probe_ns;
+    uint64_t start, end, probe_ns, probe_size;
     double capacity;   /* bytes a second to ramp around */
     uint64_t burst_ns; /* from the start, every busy socket gets BURST_SIZE bytes this often */
     uint64_t late_ns;  /* the most that it has been behind with a probe */

@@ -150,6 +150,7 @@ static void connect_all(const drain *d, const script *load, const script *probes
         to_quiet[i] = connect_pair(&quiet[i], d, settings.sink_ns);
     }
     sender.probe_ns = settings.probe_us * 1000;
+    sender.probe_size = settings.probe_frames * PROBE_SIZE;
     sender.burst_ns = settings.shape->burst_ms * 1000000;
     /* A host watches a socket before it asks for the log. libuv starts to at its next poll. */
     uv_run(uv_default_loop(), UV_RUN_NOWAIT);

@@ -18,7 +18,8 @@ static struct settings given = {.scenario = (char[]){"backlog"},
                                 .connections = BY_SCENARIO,
                                 .sink_ns = BY_SCENARIO,
                                 .milliseconds = BY_SCENARIO,
-                                .probe_us = 200,
+                                .probe_us = BY_SCENARIO,
+                                .probe_frames = 1,
                                 .repeats = 7,
                                 .target_us = 1000,
                                 .budget_bytes = UNMUX_TURN_BYTES,
@@ -49,7 +50,9 @@ static const struct flag {
     {"consumer-rate", "N", "queue output for a consumer of N bytes/s", .number = &S.consumer_rate,
      1024, 1ULL << 36},
     {"no-back-pressure", NULL, "let that queue grow", .on = &S.no_back_pressure},
-    {"probe-us", "N", "time between the quiet frames", .number = &S.probe_us, 20, 100000},
+    {"probe-frames", "N", "frames in a quiet message, timed to its last", .number = &S.probe_frames,
+     1, 10000},
+    {"probe-us", "N", "time between the quiet messages", .number = &S.probe_us, 20, 100000},
     {"milliseconds", "N", "length of one run", .number = &S.milliseconds, 20, 60000},
     {"repeats", "N", "runs of each drain, interleaved", .number = &S.repeats, 1, 99},
     {"csv", "FILE", "write one row per drain", .text = &S.csv},
@@ -142,5 +145,8 @@ bool next_scenario(void)
     settings.connections = choose(given.connections, settings.shape->connections);
     settings.sink_ns = choose(given.sink_ns, settings.shape->sink_ns);
     settings.milliseconds = choose(given.milliseconds, settings.shape->milliseconds);
+    /* Longer messages come less often, so that they take about a twentieth of the loop. */
+    settings.probe_us =
+        choose(given.probe_us, 200 + (settings.probe_frames - 1) * (settings.sink_ns + 20) / 50);
     return true;
 }

@@ -14,7 +14,7 @@ enum {
 extern struct settings {
     char *scenario, *drains, *workload, *input, *csv, *timeline;
     const scenario *shape;
-    uint64_t connections, sink_ns, probe_us, milliseconds, repeats, target_us;
+    uint64_t connections, sink_ns, probe_us, probe_frames, milliseconds, repeats, target_us;
     uint64_t budget_bytes, budget_frames, budget_us; /* 0 is no limit */
     uint64_t late_joiner, consumer_rate;             /* 0 is off */
     bool ramp, no_back_pressure, append;

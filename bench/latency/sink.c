@@ -97,9 +97,9 @@ size_t sink(void *context, const unmux_piece *piece)
     count(&c->bytes, piece->size + (piece->first ? UNMUX_HEADER_SIZE : 0));
     if (piece->last) {
         c->worked = work(c->worked, c->steps);
-        if (c->frames < c->probes)
-            c->answered[c->frames] = uv_hrtime();
         count(&c->frames, 1);
+        if (c->answered && c->frames == (c->answers + 1) * settings.probe_frames)
+            c->answered[c->answers++] = uv_hrtime();
     } else if (c->script->raw) {
         c->worked = work(c->worked, c->steps * count_lines(piece));
     }

@@ -25,21 +25,22 @@ static void print_row(const summary *s)
     print_wait(s, s->high.p99, 9);
     print_wait(s, s->high.max, 8);
     print_wait(s, r->timer_p99, 8);
-    printf(" %9.0f %5.0f %3.0f%% %4.0f %6.1f  %s\n", r->frames_per_s, r->bytes_per_s / 1e6,
+    printf(" %9.0f %5.0f %3.0f%% %5.1f %6.1f  %s\n", r->frames_per_s, r->bytes_per_s / 1e6,
            r->cpu_percent, r->peak_kib / 1024, s->high.feeder_late / 1e3, s->drain->about);
 }
 
 void print_table(const summary *rows, size_t count)
 {
-    printf(
-        "\n%s: %s.\n"
-        "One thread drains %" PRIu64 " busy connection%s of %s, at %" PRIu64 " ns a frame.\n"
-        "Every %" PRIu64 " us, one of %d quiet ones sends a frame. How many ms does it wait?\n\n",
-        settings.scenario, settings.ramp ? "the load rises past capacity" : settings.shape->about,
-        settings.connections, settings.connections == 1 ? "" : "s",
-        settings.input ? settings.input : settings.workload, settings.sink_ns, settings.probe_us,
-        QUIET_CONNECTIONS);
-    printf("%-10s %8s %8s %9s %8s %8s %9s %5s %4s %4s %6s\n", "drain", "p50", "p99", "worst p99",
+    printf("\n%s: %s.\n"
+           "One thread drains %" PRIu64 " busy connection%s of %s, at %" PRIu64 " ns a frame.\n"
+           "Every %" PRIu64 " us, one of %d quiet ones sends %" PRIu64
+           " frame%s. How many ms does that wait?\n\n",
+           settings.scenario,
+           settings.ramp ? "the load rises past capacity" : settings.shape->about,
+           settings.connections, settings.connections == 1 ? "" : "s",
+           settings.input ? settings.input : settings.workload, settings.sink_ns, settings.probe_us,
+           QUIET_CONNECTIONS, settings.probe_frames, settings.probe_frames == 1 ? "" : "s");
+    printf("%-10s %8s %8s %9s %8s %8s %9s %5s %4s %5s %6s\n", "drain", "p50", "p99", "worst p99",
            "max", "timer", "frames/s", "MB/s", "CPU", "MiB", "noise");
     for (const summary *s = rows; s < rows + count; s++)
         print_row(s);

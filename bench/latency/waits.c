@@ -52,7 +52,7 @@ uint64_t waits_tick(void)
 bool waits_over(void)
 {
     for (const connection *c = probed; c < probed + schedule->quiet_count; c++)
-        if (c->frames < c->probes)
+        if (c->answers < c->probes)
             return false;
     return ticks.last >= schedule->end;
 }
