@@ -49,6 +49,15 @@ static inline bool deserves_error(const trial *t)
     return t->shape >= SHAPE_TRUNCATED;
 }
 
+/* Each keeps its memory, to be used again. */
+static inline void swap_trials(trial *a, trial *b)
+{
+    const trial first = *a;
+
+    *a = *b;
+    *b = first;
+}
+
 /* How many bytes the two have in common from the start. */
 size_t shared_start(const bytes *a, const bytes *b);
 

@@ -154,7 +154,7 @@ static void stream_0(source *s)
 
 static void large_frames(source *s)
 {
-    static const uint32_t lengths[] = {255, 256, 65535, 65536, (1 << 20) + 1};
+    static const uint32_t lengths[] = {127, 128, 255, 256, 32767, 32768, 65535, 65536, 0x100001};
 
     for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
         add_generated(s, GEN_HUGE, UNMUX_HEADER_SIZE + lengths[i], s->random);
@@ -208,13 +208,28 @@ static void truncated(source *s)
     offer_damaged(s, 3);
 }
 
+/* What came of the payload is a whole frame, which a decoder that misreads the length lets out. */
+static void offer_hidden_frame(source *s, uint64_t length)
+{
+    ADD(s, ERR EMPTY OUT);
+    set_length(&s->in, sizeof ERR - 1, (uint32_t)length);
+    offer(s);
+}
+
+/* Both sides of each byte's sign bit and width, and where adding a header's size overflows. */
 static void lying_length(source *s)
 {
-    WHOLE(s, OUT "\1\0\0\0\377\377\377\377x");
-    WHOLE(s, OUT "\1\0\0\0\177\377\377\377x");
-    /* Each of these is whole to a decoder that loses a high bit of the length. */
-    WHOLE(s, OUT "\1\0\0\0\200\0\0\1x");
-    WHOLE(s, OUT "\1\0\0\0\1\0\0\1x");
+    static const int bits[] = {31, 32, 23, 24, 15, 16, 7, 8};
+
+    for (size_t i = 0; i < sizeof bits / sizeof *bits; i++) {
+        const uint64_t boundary = 1ULL << bits[i];
+
+        if (boundary <= UINT32_MAX)
+            offer_hidden_frame(s, boundary);
+        offer_hidden_frame(s, boundary - 1);
+        if (boundary > INT32_MAX)
+            offer_hidden_frame(s, boundary - UNMUX_HEADER_SIZE);
+    }
     offer_damaged(s, 4);
 }
 
@@ -258,12 +273,13 @@ const kind kinds[KINDS] = {
     {"binary", "every byte value, and payloads that look like frames", binary, false},
     {"empty-frames", "frames with no payload", empty_frames, false},
     {"stream-0", "frames of stdin, which belong on stdout", stream_0, false},
-    {"large-frames", "payloads of 255 bytes to 1 MiB", large_frames, false},
+    {"large-frames", "payloads of 127 bytes to 1 MiB", large_frames, false},
     {"backlog", "thousands of frames in each read", backlog, false},
     {"captures", "what real daemons sent", captures, false},
     {"generated", "generated logs, cut at random", generated, false},
     {"truncated", "input that ends inside a frame", truncated, false},
-    {"lying-length", "a length of up to 4 GiB, and then the end", lying_length, false},
+    {"lying-length", "a length of up to 4 GiB, a frame behind it, and the end", lying_length,
+     false},
     {"daemon-error", "frames of stream 3", daemon_error, false},
     {"bad-stream", "an unknown stream, after good frames", bad_stream, false},
     {"bad-padding", "non-zero padding, after good frames", bad_padding, true},

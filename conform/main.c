@@ -4,32 +4,34 @@
 #include "cli/files.h"
 #include "cli/stdout.h"
 #include "explain.h"
+#include "rank.h"
 #include "shrink.h"
+#include "start.h"
 
-enum {
-    SHELL_CANNOT_RUN = 126,
-    SHELL_CANNOT_FIND = 127
-};
+typedef struct failure {
+    const char *kind;
+    fault fault;
+    severity severity;
+    origin origin;
+} failure;
 
 static options o;
 static FILE *csv;
-static trial last; /* of the kind being tested: its first failure, if it has had one */
+static trial kept; /* of the kind being tested: its worst failure, or else its last run */
 static size_t inputs;
 
+/* A missing error does not end a kind, since it may hide a worse fault. */
 static void take(const input *in)
 {
-    static bool has_run;
+    static trial next;
 
-    if (last.fault)
+    if (severity_of(&kept) > SEVERITY_LOW)
         return;
-    copy_input(&last.in, in);
-    try_decoder(&o.decoder, &last);
+    copy_input(&next.in, in);
+    try_decoder(&o.decoder, &next);
     inputs++;
-    if (!has_run && (last.run.status == SHELL_CANNOT_RUN || last.run.status == SHELL_CANNOT_FIND)) {
-        fwrite(last.run.output[1].data, 1, last.run.output[1].size, stderr);
-        errx(EXIT_TROUBLE, "cannot run the decoder: %s", o.decoder.command);
-    }
-    has_run = true;
+    if (!kept.fault || severity_of(&next) > severity_of(&kept))
+        swap_trials(&kept, &next);
 }
 
 static void open_csv(void)
@@ -43,62 +45,87 @@ static void open_csv(void)
         !(csv = fdopen(table.opened ? table.fd : dup(table.fd), "w")))
         err(EXIT_TROUBLE, "%s", o.csv);
     setvbuf(csv, NULL, _IOLBF, 0);
-    fputs("kind,verdict,fault,inputs,bytes,cuts,stdout,status,peak_mib\n", csv);
+    fputs("kind,verdict,fault,inputs,bytes,cuts,stdout,status,peak_mib,severity,sent\n", csv);
 }
 
-static void write_row(const char *name, const char *verdict)
+static void write_row(const char *name, const char *verdict, const failure *f)
 {
-    const bytes *wanted = &last.payloads[0], *got = &last.run.output[0];
+    const bytes *wanted = &kept.payloads[0], *got = &kept.run.output[0];
     const char *const output = shared_start(wanted, got) < got->size ? "wrong"
                                : got->size < wanted->size            ? "part"
                                                                      : "all";
 
     if (csv)
-        fprintf(csv, "%s,%s,%s,%zu,%zu,%zu,%s,%d,%" PRIu64 "\n", name, verdict,
-                fault_names[last.fault], inputs, last.in.wire.size, count_cuts(&last.in), output,
-                last.run.status, last.run.peak >> 20);
+        fprintf(csv, "%s,%s,%s,%zu,%zu,%zu,%s,%d,%" PRIu64 ",%s,%s\n", name, verdict,
+                fault_names[kept.fault], inputs, kept.in.wire.size, count_cuts(&kept.in), output,
+                kept.run.status, kept.run.peak >> 20, severity_names[f->severity],
+                f->fault ? sent_names[f->origin.sent] : "");
 }
 
-/* Returns whether the decoder failed. */
-static bool give_verdict(const char *name, bool required)
+static void print_failure(const failure *f)
 {
-    const char *const verdict = !last.fault ? "pass" : required ? "FAIL" : "lacks";
+    printf("%-7s %s on %s\n", severity_names[f->severity], fault_names[f->fault], f->origin.text);
+}
+
+/* The result is zeroed unless the decoder failed. */
+static failure give_verdict(const char *name, bool required)
+{
+    const char *const verdict = !kept.fault ? "pass" : required ? "FAIL" : "lacks";
+    failure f = {0};
 
     printf("%-14s%-7s", name, verdict);
-    if (last.fault && required)
-        puts(fault_names[last.fault]);
-    else if (last.fault)
+    if (kept.fault && required) {
+        f = (failure){name, kept.fault, severity_of(&kept), origin_of(&kept)};
+        print_failure(&f);
+        explain(&o, &kept);
+    } else if (kept.fault) {
         printf("optional; --kinds %s requires it\n", name);
-    else
+    } else {
         printf("%zu input%s\n", inputs, inputs == 1 ? "" : "s");
-    write_row(name, verdict);
-    if (last.fault && required)
-        explain(&o, &last);
-    return last.fault && required;
+    }
+    write_row(name, verdict, &f);
+    return f;
+}
+
+static void print_worst_first(const failure *failures, int count)
+{
+    puts("\nWorst first:");
+    for (int level = SEVERITY_HIGH; level > SEVERITY_NONE; level--)
+        for (int often = SENT_YES; often >= SENT_NO; often--)
+            for (const failure *f = failures; f < failures + count; f++)
+                if ((int)f->severity == level && (int)f->origin.sent == often) {
+                    printf("%-14s", f->kind);
+                    print_failure(f);
+                }
 }
 
 static bool test_kinds(void)
 {
     static source s = {.take = take};
+    failure failures[KINDS];
     int failed = 0, required = 0;
 
     s.captures = o.captures;
     for (int i = 0; i < KINDS; i++) {
         if (!o.tested[i])
             continue;
-        last.fault = FAULT_NONE;
+        kept.fault = FAULT_NONE;
         inputs = 0;
         s.random = o.seed; /* so that a kind is the same with or without the others */
         kinds[i].make(&s);
-        if (last.fault && o.required[i])
-            shrink(&o.decoder, &last);
-        if (give_verdict(kinds[i].name, o.required[i])) {
-            save_output(&o, kinds[i].name, &last);
-            save_input(&o, kinds[i].name, &last);
-            failed++;
+        if (kept.fault && o.required[i])
+            shrink(&o.decoder, &kept);
+
+        const failure f = give_verdict(kinds[i].name, o.required[i]);
+        if (f.fault) {
+            save_output(&o, f.kind, &kept);
+            save_input(&o, f.kind, &kept);
+            failures[failed++] = f;
         }
         required += o.required[i];
     }
+    if (failed > 1)
+        print_worst_first(failures, failed);
     printf("\nPassed %d of %d required kinds.\n", required - failed, required);
     return failed == 0;
 }
@@ -106,10 +133,9 @@ static bool test_kinds(void)
 static bool replay(const input *in)
 {
     take(in);
-
-    const bool failed = give_verdict("replay", true);
-    save_output(&o, "replay", &last);
-    return !failed;
+    give_verdict("replay", true);
+    save_output(&o, "replay", &kept);
+    return !kept.fault;
 }
 
 static void load(input *in)
@@ -134,6 +160,7 @@ int main(int argc, char **argv)
         load(&in);
     if (o.csv)
         open_csv();
+    check_that_it_starts(&o.decoder);
 
     const bool passed = o.replay ? replay(&in) : test_kinds();
     if (csv && (ferror(csv) || fclose(csv) != 0))

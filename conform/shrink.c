@@ -121,10 +121,6 @@ void shrink(const decoder *d, trial *t)
     if (best.wire.size == t->in.wire.size && count_cuts(&best) == count_cuts(&t->in))
         return;
     copy_input(&next.in, &best);
-    if (fails_alike(d, &next, t)) {
-        const trial larger = *t;
-
-        *t = next;
-        next = larger;
-    }
+    if (fails_alike(d, &next, t))
+        swap_trials(t, &next);
 }

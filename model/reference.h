@@ -1,7 +1,7 @@
 /* The naive decoder that the kernel is judged against. It sees a whole stream at once, and takes
  * only the names of modes and verdicts from the kernel. */
-#ifndef TESTS_REFERENCE_H
-#define TESTS_REFERENCE_H
+#ifndef MODEL_REFERENCE_H
+#define MODEL_REFERENCE_H
 
 #include "unmux.h"
 

@@ -65,11 +65,64 @@ test_each_planted_bug_is_named_with_its_smallest_input() {
     finds merges generated 'wrong output, 9'
     finds text binary 'loses output, 10'
     finds stops-at-empty empty-frames 'loses output, 17'
-    finds short-length large-frames 'rejects good input, 65544'
     finds silent truncated 'reports no error, 9'
     finds drops-buffer truncated 'loses output, 18'
     finds crashes truncated 'crashes, 9'
     finds prints-errors daemon-error 'wrong output, 9'
+}
+
+test_a_signed_length_fails_and_its_unsigned_twin_passes() {
+    conform 1 "$planted signed-length"
+    assertEquals 'lying-length: wrong output, 20' "$(failures)"
+    holds "$saved/lying-length.bin" '\1\0\0\0\200\0\0\0\1\0\0\0\0\0\0\4out\n'
+    holds "$saved/lying-length.stdout" 'out\n'
+    conform 0 --replay "$saved/lying-length.bin" $planted
+}
+
+test_a_length_that_is_misread_at_any_boundary_is_caught() {
+    finds signed-bytes large-frames 'rejects good input, 136'
+    finds short-length large-frames 'rejects good input, 65544'
+    finds three-byte-length lying-length 'wrong output, 20'
+    finds wrapping-size lying-length 'wrong output, 20'
+}
+
+test_failures_are_ranked_by_harm_and_then_by_what_daemons_send() {
+    conform 1 --kinds empty-frames,stream-0,captures,truncated,lying-length,daemon-error \
+        "$planted silent signed-length stops-at-empty prints-errors text"
+    assertEquals 'captures empty-frames daemon-error lying-length truncated' \
+        "$(sed '1,/^Worst first/d; /^$/,$d; s/ .*//' "$tmp/out" | xargs)"
+    assertEquals 'high,rarely , high,yes low,yes medium,no medium,yes' \
+        "$(sed 1d "$tmp/csv" | cut -d, -f10,11 | xargs)"
+    mentions "$tmp/out" 'high    wrong output on good input, which real daemons send'
+}
+
+test_a_missing_error_hides_no_worse_fault() {
+    finds 'silent signed-length' lying-length 'wrong output, 20'
+}
+
+# Usage: cannot_start CAUSE COMMAND
+cannot_start() {
+    conform 2 "$2"
+    holds "$tmp/out" ''
+    assertEquals "$2" 1 "$(grep -c "$1" "$tmp/err")"
+    mentions "$tmp/err" 'cannot run the decoder'
+}
+
+# shellcheck disable=SC2016 # the dollar signs are for the decoder's shell
+test_a_decoder_that_cannot_start_gets_one_message_with_the_whole_cause() {
+    { seq 500 && printf 'No module named demux'; } >"$tmp/trace"
+    cannot_start '^No module named demux$' "cat $tmp/trace >&2; exit 1"
+    cannot_start '^No module named demux$' "cat $tmp/trace; exit 1"
+    cannot_start '^No module named demux$' "cat | { cat $tmp/trace >&2; exit 1; } | cat"
+    cannot_start 'not found' ./missing
+    cannot_start 'status 137: Killed' 'kill -9 $$'
+}
+
+test_a_decoder_that_starts_gets_a_verdict_however_wrong_it_is() {
+    for decoder in true "$planted; exit 1" "echo warning >&2; $planted" "$planted >&2; exit 1" \
+        '! read -r line'; do
+        conform 1 --kinds frames "$decoder"
+    done
 }
 
 test_a_decoder_that_hangs_or_floods_is_stopped() {
@@ -104,8 +157,6 @@ test_a_table_sent_to_an_open_descriptor_is_appended() {
 }
 
 test_trouble_is_no_verdict() {
-    conform 2 ./missing
-    mentions "$tmp/err" 'cannot run the decoder'
     conform 2 --kinds frames,none $planted
     mentions "$tmp/err" "no kind is named 'none'"
     conform 2 $planted silent
