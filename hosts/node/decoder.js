@@ -1,7 +1,7 @@
 // One stream's decoder. It turns input into pieces, and runs none of the caller's code meanwhile,
 // so whatever a write does or throws, the kernel is never in the middle of a call.
 "use strict";
-const { instantiate } = require("./wasm.js");
+const { host, kernel, memory } = require("./wasm.js");
 
 /** @import { Options } from "./index.d.ts" */
 /** @import { Budget } from "./queue.js" */
@@ -15,8 +15,7 @@ const FEWEST_BYTES = 4096;
 /** @type {new (memory: ArrayBufferLike, start: number, size: number) => Buffer} */
 const View = Reflect.get(Buffer, Symbol.species); // what subarray() makes, without its checks
 
-const kernel = instantiate("decoder", { host_piece: found });
-const memory = Buffer.from(kernel.memory.buffer);
+host.piece = found;
 const [INPUT, INPUT_SIZE] = [kernel.input_address(), kernel.input_size()];
 const STATE = kernel.state_address();
 
@@ -40,7 +39,7 @@ function found(address, size, stream, last, offset) {
   const bytes =
     at >= 0 && at < INPUT_SIZE
       ? new View(original, originalStart + at, size)
-      : Buffer.from(memory.subarray(address, address + size));
+      : Buffer.from(memory.bytes.subarray(address, address + size));
   pieces.push({ bytes, stream, last: last !== 0, offset });
 }
 
@@ -59,7 +58,6 @@ class Decoder {
     this.merged = merged;
     /** @type {Buffer} */
     this.state = Buffer.alloc(kernel.state_size(writes === "lines"));
-    this.kernelState = memory.subarray(STATE, STATE + this.state.length);
     if (earlier) {
       earlier.state.copy(this.state);
       this.input = earlier.input;
@@ -71,13 +69,13 @@ class Decoder {
 
   /** @returns {void} */
   load() {
-    this.kernelState.set(this.state);
+    memory.bytes.set(this.state, STATE);
   }
 
   /** @returns {Piece[]} what was found since load() */
   save() {
     const result = pieces;
-    this.state.set(this.kernelState);
+    memory.bytes.copy(this.state, 0, STATE);
     pieces = [];
     return result;
   }
@@ -92,9 +90,10 @@ class Decoder {
     const window = this.input.length > most ? this.input.subarray(0, most) : this.input;
     original = window.buffer;
     originalStart = window.byteOffset;
-    memory.set(window, INPUT);
+    memory.bytes.set(window, INPUT);
     this.load();
     const used = this.run(window.length, Math.min(budget.frames, INPUT_SIZE));
+    original = EMPTY.buffer;
     budget.bytes -= used;
     this.malformed = Boolean(kernel.is_malformed());
     this.input = used < this.input.length && !this.malformed ? this.input.subarray(used) : EMPTY;
@@ -128,7 +127,7 @@ class Decoder {
     this.load();
     const [offset, text] = [kernel.offset(), kernel.verdict()];
     if (text === 0) return { offset };
-    return { offset, reason: memory.toString("latin1", text, memory.indexOf(0, text)) };
+    return { offset, reason: memory.bytes.toString("latin1", text, memory.bytes.indexOf(0, text)) };
   }
 }
 

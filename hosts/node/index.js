@@ -58,7 +58,10 @@ exports.demuxStream = (input, stdout, stderr, options = {}) => {
   }
   if (ArrayBuffer.isView(input)) return attachBuffer(input, [stdout, stderr], options);
   if (typeof input?.read !== "function") {
-    throw new TypeError(`demuxStream takes a stream or a Buffer, not this ${typeof input}`);
+    throw new TypeError(
+      `demuxStream takes a stream or a Buffer, not this ${typeof input}. Without follow, ` +
+        "dockerode parses a log that is valid JSON: unmux's README shows how to get its bytes",
+    );
   }
   attach(input, [stdout, stderr], options, throwLater);
 };

@@ -2,19 +2,21 @@
 "use strict";
 const { isUint8Array } = require("node:util/types");
 const { Decoder } = require("./decoder.js");
-const { same, waitFor } = require("./outputs.js");
+const { same, stopWaiting, waitFor } = require("./outputs.js");
 
 /** @import { Piece } from "./decoder.js" */
 /** @import { Fault, Options } from "./index.d.ts" */
 /** @import { Sink } from "./outputs.js" */
 /** @import { Budget } from "./queue.js" */
-/** @import { Source } from "./source.js" */
+/** @import { Ending, Source } from "./source.js" */
 
 const [STDERR, DAEMON_ERROR] = [2, 3];
 const EMPTY = Buffer.alloc(0);
 /** A longer frame or line comes in parts, so that a false length cannot take all memory. */
 const LONGEST_WRITE = 4 * 1024 * 1024;
 const LONGEST_MESSAGE = 65536;
+/** An output with more than this untaken gets no more from streams that their callers stopped. */
+const STALLED = 1024 * 1024;
 
 /** The start of a frame or a line. It is a copy, so that it keeps none of the reads alive. */
 class Unfinished {
@@ -108,7 +110,6 @@ class Job {
   }
 
   /**
-   * Delivers one piece whatever holds the job up, since a stream that has failed cannot wait.
    * @param {Budget} budget
    * @returns {void}
    */
@@ -144,17 +145,31 @@ class Job {
    */
   write(index, bytes) {
     const output = this.outputs[index];
-    if (!output || output.writableEnded || output.destroyed) return;
+    if (!output || output.writableEnded || output.destroyed || output.errored) return;
+    if (this.backPressure && output.writableNeedDrain) {
+      if (this.source.ending?.byCaller && Number(output.writableLength) > STALLED) {
+        this.outputs = this.outputs.map((each) => (each === output ? null : each)); // no gaps
+        return;
+      }
+      bytes = Buffer.from(bytes); // a view would keep its whole read alive while it waits
+    }
     try {
       if (output.write(bytes) || !this.backPressure || !output.writableNeedDrain) return;
     } catch (error) {
       return this.onThrow(error);
     }
-    this.blocked = true;
-    waitFor(output, () => {
-      this.blocked = false;
-      this.source.wake();
-    });
+    if (!this.source.ending) this.blocked = waitFor(output, this.onRoom);
+  }
+
+  onRoom = () => {
+    this.unblock();
+    this.source.wake();
+  };
+
+  /** @returns {void} */
+  unblock() {
+    this.blocked = false;
+    for (const output of this.outputs) if (output) stopWaiting(output, this.onRoom);
   }
 
   /**
@@ -178,11 +193,10 @@ class Job {
   }
 
   /**
-   * @param {Error | undefined} cause of the stream's failure, if it failed
-   * @param {boolean} abandoned whether the caller stopped it short of the end of what had arrived
+   * @param {Ending} ending
    * @returns {void}
    */
-  finish(cause, abandoned) {
+  finish({ cause, abandoned }) {
     const { offset, reason = cause && `stream failed (${cause.message ?? cause})` } =
       this.decoder.verdict();
     if (this.failed || (reason && abandoned)) return;

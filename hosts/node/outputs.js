@@ -1,31 +1,72 @@
 // What calls that share an output need to know about it.
 "use strict";
+const { errorMonitor } = require("node:events");
 const { fstatSync } = require("node:fs");
 
 /** @import { Writable } from "node:stream" */
 /** @import { Output } from "./index.d.ts" */
 /** @typedef {Output & Partial<Omit<Writable, "write">> & { fd?: unknown }} Sink */
 
-/** @type {WeakMap<Sink, (() => void)[]>} */
-const waiting = new WeakMap();
+/** @type {WeakMap<Sink, Wait>} */
+const waits = new WeakMap();
+/** @type {WeakSet<Sink>} Those that have emitted `error` while full, and have not drained since. */
+const failed = new WeakSet();
+
+/** All who wait for one full output. They share its listeners. */
+class Wait {
+  /** @type {Set<() => void>} */
+  waiters = new Set();
+
+  /** @param {Sink} output */
+  constructor(output) {
+    const release = () => this.release();
+    this.output = output;
+    /** @type {[string | symbol, () => void][]} A monitor leaves an unhandled error unhandled. */
+    this.listeners = [
+      ["drain", release],
+      ["finish", release],
+      ["close", release],
+      [errorMonitor, () => this.fail()],
+    ];
+    for (const [event, listener] of this.listeners) output.on?.(event, listener);
+    waits.set(output, this);
+  }
+
+  /** @returns {void} */
+  fail() {
+    failed.add(this.output);
+    this.output.once?.("drain", () => failed.delete(this.output));
+    this.release();
+  }
+
+  /** @returns {void} */
+  release() {
+    for (const [event, listener] of this.listeners) this.output.off?.(event, listener);
+    waits.delete(this.output);
+    for (const waiter of this.waiters) waiter();
+  }
+}
 
 /**
- * Calls back once a full output drains or goes away. All who wait for it share the listeners.
+ * Calls back once a full output drains, fails or goes away.
  * @param {Sink} output
- * @param {() => void} callback
+ * @param {() => void} waiter
+ * @returns {boolean} false if it has failed already, and so may never drain or close
+ */
+exports.waitFor = (output, waiter) => {
+  if (output.errored || failed.has(output)) return false;
+  (waits.get(output) ?? new Wait(output)).waiters.add(waiter);
+  return true;
+};
+
+/**
+ * @param {Sink} output
+ * @param {() => void} waiter which may not be waiting
  * @returns {void}
  */
-exports.waitFor = (output, callback) => {
-  const callbacks = waiting.get(output) ?? [];
-  if (callbacks.push(callback) > 1) return;
-  const events = ["drain", "finish", "close"];
-  const release = () => {
-    for (const event of events) output.off?.(event, release);
-    waiting.delete(output);
-    for (const waiter of callbacks) waiter();
-  };
-  for (const event of events) output.on?.(event, release);
-  waiting.set(output, callbacks);
+exports.stopWaiting = (output, waiter) => {
+  const wait = waits.get(output);
+  if (wait?.waiters.delete(waiter) && wait.waiters.size === 0) wait.release();
 };
 
 /**

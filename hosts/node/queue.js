@@ -1,23 +1,16 @@
 // The one queue that all of a thread's streams share, and its turns on the event loop.
 "use strict";
-const { performance } = require("node:perf_hooks");
 const { setImmediate } = require("node:timers");
-const { instantiate } = require("./wasm.js");
+const { host, kernel, memory } = require("./wasm.js");
 
 /** @typedef {{ bytes: number, frames: number }} Budget */
 /** @typedef {{ visit(budget: Budget): boolean }} Member `visit` returns whether it has more. */
 
-const PAGE = 65536;
-
 /** Shorter turns lose throughput, and longer ones gain little. `make bench-node` varies it. */
 exports.turnNs = 1_000_000;
 
-const kernel = instantiate("queue", {
-  host_milliseconds: () => performance.now(),
-  host_visit: visit,
-});
+host.visit = visit;
 const NODE_SIZE = kernel.node_size();
-let memory = new DataView(kernel.memory.buffer);
 let scheduled = false;
 
 /** @type {Map<number, Member>} By their nodes' addresses. Only these are kept from collection. */
@@ -32,12 +25,11 @@ const collected = new FinalizationRegistry((/** @type {number} */ node) => freeN
  */
 exports.join = (member) => {
   if (freeNodes.length === 0) {
-    const page = kernel.memory.grow(1) * PAGE;
-    for (let at = 0; at + NODE_SIZE <= PAGE; at += NODE_SIZE) freeNodes.push(page + at);
-    memory = new DataView(kernel.memory.buffer);
+    const [start, end] = memory.grow();
+    for (let at = start; at + NODE_SIZE <= end; at += NODE_SIZE) freeNodes.push(at);
   }
   const node = /** @type {number} */ (freeNodes.pop());
-  new Uint8Array(memory.buffer, node, NODE_SIZE).fill(0);
+  memory.bytes.fill(0, node, node + NODE_SIZE);
   collected.register(member, node);
   return node;
 };
@@ -86,7 +78,10 @@ function turn() {
  */
 function visit(node, bytes, frames) {
   const member = /** @type {Member} */ (queued.get(node));
-  const budget = { bytes: memory.getUint32(bytes, true), frames: memory.getUint32(frames, true) };
+  const budget = {
+    bytes: memory.bytes.readUInt32LE(bytes),
+    frames: memory.bytes.readUInt32LE(frames),
+  };
   let more = true;
   queued.delete(node); // a wake-up during the visit puts it back
   try {
@@ -95,7 +90,7 @@ function visit(node, bytes, frames) {
     throwLater(error);
   }
   if (more) queued.set(node, member);
-  memory.setUint32(bytes, Math.max(budget.bytes, 0), true);
-  memory.setUint32(frames, Math.max(budget.frames, 0), true);
+  memory.bytes.writeUInt32LE(Math.max(budget.bytes, 0), bytes);
+  memory.bytes.writeUInt32LE(Math.max(budget.frames, 0), frames);
   return more;
 }

@@ -14,6 +14,13 @@ const queue = require("./queue.js");
  * @property {boolean} _readableState.ended the last byte has arrived
  */
 /** @typedef {Readable & Internals} Stream */
+/**
+ * @typedef {object} Ending
+ * @property {boolean} byCaller it was aborted or destroyed on purpose
+ * @property {boolean} abandoned and that was short of the end of what had arrived
+ * @property {Error} [cause] of its failure, if it failed
+ * @property {(() => unknown)[]} events that it has emitted, and its listeners are yet to get
+ */
 
 const MARKER = Buffer.alloc(1);
 
@@ -22,25 +29,15 @@ const isBusy = (job) => job.busy;
 /** @type {(job: Job) => boolean} */
 const isReady = (job) => job.busy && !job.blocked;
 
-/**
- * The marker is not data, so the caller's listeners must not get it.
- * @param {Stream} stream
- * @returns {void}
- */
-function removeMarker(stream) {
-  if (stream.listenerCount("data") === 0) return void stream.read(MARKER.length);
-  const { emit } = stream;
-  stream.emit = (event, /** @type {unknown[]} */ ...args) =>
-    event !== "data" && emit.call(stream, event, ...args);
-  stream.read(MARKER.length);
-  stream.emit = emit;
-}
-
 class Source {
   /** @type {Job[]} */
   jobs = [];
   /** The stream's buffer starts with MARKER. */
   marked = false;
+  /** MARKER is being read. It is not data, so the caller's listeners must not get it. */
+  unmarking = false;
+  /** @type {Ending | undefined} The stream has stopped, and what had arrived is being written. */
+  ending;
   finished = false;
   /** Streams share turns, so a write would otherwise see another caller's AsyncLocalStorage. */
   context = new AsyncResource("unmux");
@@ -50,9 +47,22 @@ class Source {
     this.stream = stream;
     this.node = queue.join(this);
     this.paused = stream.readableFlowing === false && !stream._readableState?.readableListening;
+    this.wrapFlow();
+    this.wrapEvents();
+    stream.on("error", () => {}); // it becomes a fault
+    stream.on("readable", () => {
+      this.holdEnd();
+      this.wake();
+    });
+  }
 
-    // With a listener for `readable`, a stream counts as paused already and pause() emits nothing.
-    const { pause, resume } = stream;
+  /**
+   * With a listener for `readable`, a stream counts as paused already and pause() emits nothing.
+   * @returns {void}
+   */
+  wrapFlow() {
+    const { stream } = this;
+    const { pause, read, resume } = stream;
     stream.pause = () => {
       this.paused = true;
       return pause.call(stream);
@@ -62,13 +72,29 @@ class Source {
       this.wake();
       return resume.call(stream);
     };
-    stream.on("readable", () => {
-      this.holdEnd();
-      this.wake();
-    });
-    // Ahead of the caller's listeners, which may end the outputs.
-    stream.prependListener("error", (error) => this.finish(error));
-    for (const event of ["end", "close"]) stream.prependListener(event, () => this.finish());
+    // When a pipe drains, readable-stream 3 skips resume(), sets the flag and reads all there is.
+    stream.read = (size) => {
+      if (!stream.readableFlowing) return read.call(stream, size);
+      stream.pause().resume();
+      return null;
+    };
+  }
+
+  /**
+   * The caller's listeners may end the outputs, so the last events wait for the last write.
+   * @returns {void}
+   */
+  wrapEvents() {
+    const { stream } = this;
+    const { emit } = stream;
+    stream.emit = (event, /** @type {any[]} */ ...args) => {
+      if (event === "data" && this.unmarking) return false;
+      if (event === "end" || event === "error" || event === "close") {
+        this.stop(event === "error" ? args[0] : undefined);
+        if (this.ending?.events.push(() => emit.call(stream, event, ...args))) return true;
+      }
+      return emit.call(stream, event, ...args);
+    };
   }
 
   /** @returns {void} */
@@ -95,9 +121,20 @@ class Source {
     const { stream } = this;
     // Node's own streams emit `readable` when their end arrives. readable-stream 1 does not.
     if (stream instanceof Readable && stream._readableState?.ended === false) return;
-    if (this.marked || !this.jobs.some(isBusy)) return;
+    if (this.marked || this.stopped || !this.jobs.some(isBusy)) return;
     this.marked = true;
     stream.unshift(MARKER);
+  }
+
+  /** @returns {boolean} whether the stream has failed, or was destroyed or aborted */
+  get stopped() {
+    const { stream } = this;
+    return Boolean(stream.destroyed || stream._dumped || stream.errored);
+  }
+
+  /** @returns {boolean} whether anything that has arrived is yet to be written */
+  get behind() {
+    return this.jobs.some(isBusy) || this.stream.readableLength > 0;
   }
 
   /**
@@ -105,17 +142,15 @@ class Source {
    * @returns {boolean} whether it has more to do
    */
   serve(budget) {
-    const { stream, jobs } = this;
+    const { jobs } = this;
     for (;;) {
-      if (stream.destroyed || stream._dumped || stream.errored) {
-        this.finish(stream.errored ?? undefined);
-        return false;
-      }
-      if (this.paused) return false;
+      if (this.stopped) this.stop(this.stream.errored ?? undefined);
+      if (!this.ending && (this.paused || this.stopped)) return false;
       const job = jobs.find(isReady);
       if (job) {
         if (!job.step(budget)) return true;
       } else if (jobs.some(isBusy) || !this.read()) {
+        this.finish();
         return false;
       } else if (!jobs.some(isBusy) && --budget.frames <= 0) {
         return true; // reads that are empty or discarded take time too
@@ -125,32 +160,49 @@ class Source {
 
   /** @returns {boolean} whether there was anything for the jobs, none of which may be busy */
   read() {
-    if (this.marked) removeMarker(this.stream);
-    this.marked = false;
+    if (this.marked) {
+      this.unmarking = true;
+      this.stream.read(MARKER.length);
+      this.marked = this.unmarking = false;
+    }
     const chunk = this.stream.read();
     if (chunk !== null) for (const job of this.jobs) job.feed(chunk);
     return chunk !== null;
   }
 
   /**
-   * A stream that fails will not wait for what had arrived to be written, so that is done at once.
+   * What had arrived is still written in turns, but waits for no output and no resume(): the
+   * stream's last events must come. A stream that its caller paused and stopped writes no more.
    * @param {Error} [cause]
    * @returns {void}
    */
-  finish(cause) {
-    const { stream, jobs } = this;
-    if (this.finished) return;
-    this.finished = true;
+  stop(cause) {
+    const { stream, behind } = this;
+    if (this.ending || this.finished) return;
     const byCaller =
       Boolean(stream._dumped) || (cause ? cause.name === "AbortError" : stream.destroyed);
-    const abandoned = byCaller && (jobs.some(isBusy) || stream.readableLength > 0);
-    if (byCaller && this.paused) return;
+    for (const job of this.jobs) job.unblock();
+    if (byCaller && this.paused) this.jobs.length = 0;
+    if (byCaller) cause = undefined;
+    this.ending = { byCaller, abandoned: byCaller && behind, cause, events: [] };
+    if (behind && this.jobs.length > 0) this.wake();
+    else this.finish();
+  }
 
-    const all = { bytes: Infinity, frames: Infinity };
-    do {
-      for (const job of jobs) while (job.busy) job.step(all);
-    } while (stream.readableLength > 0 && this.read());
-    for (const job of jobs) job.finish(byCaller ? undefined : cause, abandoned);
+  /** @returns {void} */
+  finish() {
+    const { ending } = this;
+    if (!ending) return;
+    for (const job of this.jobs) job.finish(ending);
+    this.ending = undefined;
+    this.finished = true;
+    for (const emit of ending.events) {
+      try {
+        emit();
+      } catch (error) {
+        queue.throwLater(error);
+      }
+    }
   }
 }
 

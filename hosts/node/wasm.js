@@ -1,12 +1,34 @@
+// The kernel. It is one instance, since V8 reserves 10 GB of address space for each.
 "use strict";
+const { performance } = require("node:perf_hooks");
 const modules = require("./modules.js");
 
-/**
- * @param {keyof modules} name the C file in wasm/ that defines its functions
- * @param {Record<string, Function>} env those that the file only declares
- * @returns {{ memory: WebAssembly.Memory } & Record<string, (...args: unknown[]) => number>}
- */
-exports.instantiate = (name, env) => {
-  const compiled = new WebAssembly.Module(Buffer.from(modules[name], "base64"));
-  return /** @type {any} */ (new WebAssembly.Instance(compiled, { env }).exports);
+const PAGE = 65536;
+
+/** @type {Record<string, Function>} What the kernel calls. decoder.js and queue.js fill it in. */
+const host = {};
+
+/** @type {Record<string, (...args: number[]) => unknown>} */
+const env = {
+  host_milliseconds: () => performance.now(),
+  host_piece: (data, size, stream, last, offset) => host.piece(data, size, stream, last, offset),
+  host_visit: (node, bytes, frames) => host.visit(node, bytes, frames),
 };
+
+const compiled = new WebAssembly.Module(Buffer.from(modules.kernel, "base64"));
+/** @type {{ memory: WebAssembly.Memory } & Record<string, (...args: unknown[]) => number>} */
+const kernel = /** @type {any} */ (new WebAssembly.Instance(compiled, { env }).exports);
+
+const memory = {
+  /** Growing replaces it, so keep no view of it. */
+  bytes: Buffer.from(kernel.memory.buffer),
+
+  /** @returns {[start: number, end: number]} the new addresses */
+  grow() {
+    const start = kernel.memory.grow(1) * PAGE;
+    memory.bytes = Buffer.from(kernel.memory.buffer);
+    return [start, start + PAGE];
+  },
+};
+
+module.exports = { host, kernel, memory };

@@ -3,6 +3,8 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const { PassThrough, Readable } = require("node:stream");
 const { setImmediate: nextTurn } = require("node:timers/promises");
+const { setFlagsFromString } = require("node:v8");
+const { runInNewContext } = require("node:vm");
 const { demuxStream } = require("unmux");
 
 const KINDS = ["frames", "lines", "joined"];
@@ -82,7 +84,15 @@ async function until(condition) {
   while (!condition()) await nextTurn();
 }
 
+async function collectGarbage() {
+  setFlagsFromString("--expose-gc");
+  await turns(100);
+  runInNewContext("gc")();
+}
+
+const closed = (stream) => new Promise((resolve) => stream.on("close", resolve));
 const [HI, ERR] = [frame(1, "hi\n"), frame(2, "e\n")];
 
 module.exports = { KINDS, HI, ERR, generate, capture, repeat, codes, frame, cut, socketOf };
 Object.assign(module.exports, { collector, watch, demux, endless, turns, until });
+Object.assign(module.exports, { closed, collectGarbage });

@@ -9,11 +9,10 @@ const { test } = require("node:test");
 const { runInNewContext } = require("node:vm");
 const { demuxStream } = require("unmux");
 const { KINDS, HI, codes, collector, demux, frame, repeat } = require("./common.js");
-const { until, watch } = require("./common.js");
+const { closed, until, watch } = require("./common.js");
 
 const BOOM = frame(3, "boom\n");
 const HALF = HI.subarray(0, 9);
-const closed = (stream) => new Promise((resolve) => stream.on("close", resolve));
 const node = (script, input) =>
   spawnSync(process.execPath, ["-e", script], { input, encoding: "utf8" });
 

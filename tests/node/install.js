@@ -76,6 +76,10 @@ test("the manifest for git differs from the tarball's only in its paths", () => 
   assert.deepEqual(JSON.parse(forGit.replaceAll("hosts/node/", "")), manifest);
 });
 
+test("it loads in 16 GB of address space", () => {
+  execFileSync("sh", ["-c", `ulimit -v 16000000 && "$0" -e 'require("unmux")'`, process.execPath]);
+});
+
 const build = (cwd, action, env) =>
   spawnSync("sh", ["hosts/node/wasm/build.sh", action], {
     cwd,

@@ -3,17 +3,16 @@
 const assert = require("node:assert/strict");
 const { AsyncLocalStorage } = require("node:async_hooks");
 const { once } = require("node:events");
+const fs = require("node:fs");
 const net = require("node:net");
 const { PassThrough, Readable, Writable } = require("node:stream");
 const { test } = require("node:test");
-const { setFlagsFromString } = require("node:v8");
-const { runInNewContext } = require("node:vm");
 const { Worker } = require("node:worker_threads");
 const OldHttpDuplex = require("docker-modem-1/lib/http_duplex.js");
 const HttpDuplex = require("docker-modem-5/lib/http_duplex.js");
 const { demuxStream } = require("unmux");
-const { KINDS, HI, collector, cut, endless, frame, repeat } = require("./common.js");
-const { socketOf, turns, until, watch } = require("./common.js");
+const { KINDS, HI, ERR, collector, cut, endless, frame, repeat } = require("./common.js");
+const { closed, collectGarbage, socketOf, turns, until, watch } = require("./common.js");
 
 const MANY = repeat(HI, 30000);
 const ALL = "hi\n".repeat(30000);
@@ -162,6 +161,50 @@ test("an output that closes while it is full no longer holds the stream up", asy
   await once(stream, "end");
 });
 
+test("nor does one that fails and never closes", async (t) => {
+  const full = fs.createWriteStream("/dev/full", { autoClose: false });
+  const unmarked = new Writable({
+    write: () => until(() => unmarked.writableNeedDrain).then(() => unmarked.emit("error", "no")),
+  });
+  t.after(() => full.destroy());
+  for (const output of [full, unmarked]) {
+    const failure = once(output, "error");
+    const calls = [1, 2, 3].map(() => watch(socketOf([MANY, MANY, ERR]), {}, output));
+    await Promise.all([failure, ...calls.map(({ stream }) => once(stream, "end"))]);
+    for (const { err } of calls) assert.deepEqual(err.texts(), ["e\n"]);
+  }
+  assert.ok(full.writableLength < MANY.length);
+  await once(watch(socketOf([MANY]), {}, full).stream, "end");
+});
+
+test("streams that are destroyed behind a stalled output are freed, with their reads", async () => {
+  for (const stop of [(stream) => stream.destroy(), (stream) => stream.pause().destroy()]) {
+    const stalled = new Writable({ write() {} });
+    stalled.write(Buffer.alloc(stalled.writableHighWaterMark));
+    const remains = await Promise.all(
+      Array.from({ length: 100 }, async () => {
+        const read = repeat(frame(1, "x".repeat(992)), 64);
+        const { stream } = watch(socketOf([read]), {}, stalled);
+        await until(() => stream.readableDidRead);
+        await turns(20);
+        await closed(stop(stream));
+        return [new WeakRef(stream), new WeakRef(read.buffer)];
+      }),
+    );
+    await collectGarbage();
+    assert.equal(remains.flat().filter((each) => each.deref()).length, 0);
+    assert.ok(stalled.writableLength < 1.2 * 2 ** 20);
+    assert.equal(stalled.listenerCount("drain"), 0);
+  }
+});
+
+test("an output that is only full gets all that a destroyed stream had read", async () => {
+  const { stream, out } = watch(socketOf([MANY]), {}, new PassThrough());
+  await until(() => out.writableNeedDrain);
+  await closed(stream.destroy());
+  assert.equal(String(Buffer.concat(await out.end().toArray())), ALL);
+});
+
 test("without back-pressure, an output can wait for the end to be read", async () => {
   const options = { backPressure: false };
   const { stream, out } = watch(socketOf([repeat(MANY, 3)]), options, new PassThrough());
@@ -178,6 +221,25 @@ test("docker-modem's own stream, for attaching with stdin, can be paused and end
   assert.equal(out.chunks.length, 100);
   await once(stream.resume(), "end");
   assert.deepEqual([String(out.bytes()), faults], [ALL, []]);
+});
+
+test("a stream that is also piped to a slow output gives all of itself to both", async () => {
+  const makers = [(source) => source, (source) => new HttpDuplex(null, source)];
+  for (const make of makers) {
+    for (const pipedFirst of [true, false]) {
+      const [stream, raw] = [make(socketOf(cut(MANY, () => 20000))), collector()];
+      const file = new Writable({
+        highWaterMark: 16384,
+        write: (chunk, _, done) => setImmediate(done, raw.write(chunk)),
+      });
+      if (pipedFirst) stream.pipe(file);
+      const { out, faults } = watch(stream);
+      if (!pipedFirst) stream.pipe(file);
+      await once(file, "finish");
+      assert.deepEqual([out.chunks.length, faults], [30000, []]);
+      assert.ok(raw.bytes().equals(MANY));
+    }
+  }
 });
 
 test("each write runs in the asynchronous context of its own stream's call", async () => {
@@ -198,12 +260,10 @@ test("a write may start another decoder", async () => {
 });
 
 test("a stream that is dropped while it waits is collected", async () => {
-  setFlagsFromString("--expose-gc");
   const dropped = new WeakRef(watch().stream);
   dropped.deref().write(HI.subarray(0, 9));
   await until(() => dropped.deref().readableLength === 0);
-  await turns(100);
-  runInNewContext("gc")();
+  await collectGarbage();
   assert.equal(dropped.deref(), undefined);
 });
 

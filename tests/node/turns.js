@@ -5,7 +5,8 @@ const { performance } = require("node:perf_hooks");
 const { test } = require("node:test");
 const { demuxStream } = require("unmux");
 const { turnNs } = require("unmux/queue.js");
-const { KINDS, HI, endless, frame, repeat, socketOf, turns, watch } = require("./common.js");
+const { KINDS, HI, closed, endless, frame, repeat, socketOf } = require("./common.js");
+const { turns, watch } = require("./common.js");
 
 const COST = 2000;
 const LONGEST_TURN = 1.5 * turnNs; // it runs over by its last visit
@@ -45,6 +46,20 @@ test("backlogs that arrive together share bounded turns, and a quiet stream goes
   const counts = busy.map(({ out }) => out.count);
   assert.ok(Math.min(...counts) > 0.8 * Math.max(...counts), String(counts));
   for (const { stream } of busy) stream.pause().destroy();
+});
+
+test("streams that stop together are written in turns, and then close", async () => {
+  for (const cause of [undefined, new Error("reset")]) {
+    const calls = Array.from({ length: 200 }, () => watch(undefined, {}, costly()));
+    for (const { stream } of calls) stream.write(repeat(HI, 1000));
+    await boundedTurn();
+    const atClose = [];
+    for (const { stream, out } of calls) {
+      closed(stream.destroy(cause)).then(() => atClose.push(out.count));
+    }
+    while (atClose.length < calls.length) await boundedTurn();
+    assert.deepEqual(new Set(atClose), new Set([1000]));
+  }
 });
 
 test("64 KiB of empty daemon errors is spread over turns", async () => {

@@ -3,7 +3,7 @@
 # Makes hosts/node/modules.js, the kernel as WebAssembly, or checks that it matches the source.
 #
 # Compilers differ in what they emit. So the file names its compiler, and the same one must give the
-# same bytes again. Under any other, the check rests on a digest of the sources and the modules.
+# same bytes again. Under any other, the check rests on a digest of the sources and the module.
 set -eu
 action=$1
 modules=hosts/node/modules.js
@@ -13,22 +13,19 @@ linker=${WASM_LD:-wasm-ld}
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 
-# Usage: module NAME KERNEL_FILE...
+kernel='kernel/unmux kernel/unmux_drain kernel/unmux_lines kernel/unmux_queue kernel/unmux_split'
+
 # The linker is called directly, since clang would also run any wasm-opt that it finds.
 module() {
-    mkdir "$tmp/$1"
-    name=$1
-    shift
-    for source in "$here/$name.c" "$@"; do
-        case $source in kernel/*) visibility=hidden ;; *) visibility=default ;; esac
+    for name in $here/decoder $here/queue $kernel; do
+        case $name in kernel/*) visibility=hidden ;; *) visibility=default ;; esac
         $clang --target=wasm32 -std=c11 -O2 -mbulk-memory -mnontrapping-fptoint -nostdlibinc \
-            -fvisibility=$visibility -isystem $here -Ikernel -c "$source" \
-            -o "$tmp/$name/$(basename "$source").o"
+            -fvisibility=$visibility -isystem $here -Ikernel -c "$name.c" -o "$tmp/${name##*/}.o"
     done
     $linker --no-entry --export-dynamic --allow-undefined --stack-first --strip-all \
-        -o "$tmp/$name.wasm" "$tmp/$name"/*.o
-    echo "exports.$name = \`"
-    base64 -w 100 "$tmp/$name.wasm"
+        -o "$tmp/kernel.wasm" "$tmp"/*.o
+    echo 'exports.kernel = `'
+    base64 -w 100 "$tmp/kernel.wasm"
     echo '`;'
 }
 
@@ -36,17 +33,17 @@ compiler() {
     echo "// Compiler: $($clang --version | sed 1q), $($linker --version)"
 }
 
-# Reads the modules on stdin.
+# Reads the module on stdin.
 digest() {
-    echo "// Digest: $(cat $here/*.[ch] $here/build.sh kernel/unmux.[ch] kernel/unmux_drain.[ch] \
-        kernel/unmux_lines.[ch] kernel/unmux_queue.[ch] kernel/unmux_split.[ch] - |
-        sha256sum | cut -c-64)"
+    sum=$({
+        for name in $kernel; do cat "$name.c" "$name.h"; done
+        cat $here/*.[ch] $here/build.sh -
+    } | sha256sum)
+    echo "// Digest: ${sum%% *}"
 }
 
 generate() {
-    module decoder kernel/unmux.c kernel/unmux_drain.c kernel/unmux_lines.c kernel/unmux_split.c \
-        >"$tmp/body"
-    module queue kernel/unmux_queue.c >>"$tmp/body"
+    module >"$tmp/body"
     echo '// The kernel as WebAssembly, in base64 so that bundlers keep it. Made by make node-wasm.'
     compiler
     digest <"$tmp/body"
