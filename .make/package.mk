@@ -1,8 +1,23 @@
 PREFIX ?= /usr/local
+ABSOLUTE_PREFIX = $(if $(filter-out /%,$(firstword $(PREFIX))),$(CURDIR)/)$(PREFIX)
 ROOT = $(DESTDIR)$(PREFIX)
 HEADERS := $(wildcard kernel/*.h)
-INSTALLED := bin/unmux lib/libunmux.a lib/pkgconfig/unmux.pc share/man/man1/unmux.1 \
-	bin/unmux-follow share/man/man1/unmux-follow.1 $(HEADERS:kernel/%=include/%)
+DESCRIPTIONS := lib/pkgconfig/unmux.pc lib/cmake/unmux/unmux-config.cmake \
+	lib/cmake/unmux/unmux-config-version.cmake
+INSTALLED := bin/unmux bin/unmux-follow share/man/man1/unmux.1 share/man/man1/unmux-follow.1 \
+	lib/libunmux.a lib/libunmux.so lib/$(SONAME) lib/$(SHARED_LIBRARY) $(DESCRIPTIONS) \
+	$(HEADERS:kernel/%=include/%)
+
+# So that programs find the shared library: pkg-config gives them its folder, and the loader's cache
+# is remade for the default prefix, where they may link with no flags.
+RPATH = $(if $(filter /usr /usr/,$(PREFIX)),,-Wl,-rpath,"$${libdir}")
+LDCONFIG = $(if $(DESTDIR),,$(if $(filter /usr/local /usr/local/,$(PREFIX)),ldconfig))
+
+FILL = -e 's|@$1@|$(subst |,\|,$(subst &,\&,$2))|'
+FILL_IN = sed $(call FILL,PREFIX,$(ABSOLUTE_PREFIX)) $(call FILL,VERSION,$(VERSION)) \
+	$(call FILL,LIBDIR,$${prefix}/lib) $(call FILL,INCLUDEDIR,$${prefix}/include) \
+	$(call FILL,TYPE,$(if $(SHARED),SHARED,STATIC)) $(call FILL,RPATH,$(if $(SHARED),$(RPATH))) \
+	$(call FILL,LIBRARY,$(if $(SHARED),$(SHARED_LIBRARY),libunmux.a))
 
 # The follower needs libraries, so it is installed only if it has been built, or is asked for.
 FOLLOWER := $(if $(wildcard build/unmux-follow)$(filter follow,$(MAKECMDGOALS)),build/unmux-follow)
@@ -13,21 +28,26 @@ SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel cli model fu
 DIST := unmux-$(VERSION)
 
 .PHONY: install uninstall dist
-install: build/libunmux.a build/unmux $(FOLLOWER)
-	install -d '$(ROOT)/bin' '$(ROOT)/include' '$(ROOT)/lib/pkgconfig' '$(ROOT)/share/man/man1'
+install: build/libunmux.a $(if $(SHARED),build/$(SHARED_LIBRARY)) build/unmux $(FOLLOWER)
+	install -d $(foreach folder,$(sort $(dir $(INSTALLED))),'$(ROOT)/$(folder)')
 	install -m 755 build/unmux $(FOLLOWER) '$(ROOT)/bin'
 	install -m 644 $(HEADERS) '$(ROOT)/include'
 	install -m 644 build/libunmux.a '$(ROOT)/lib'
 	install -m 644 hosts/filter/unmux.1 $(if $(FOLLOWER),hosts/follow/unmux-follow.1) \
 		'$(ROOT)/share/man/man1'
-	printf '%s\n' 'prefix=$(PREFIX)' '' 'Name: unmux' \
-		"Description: Decoder for Docker's multiplexed stream" 'Version: $(VERSION)' \
-		'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${prefix}/lib" -lunmux' \
-		>'$(ROOT)/lib/pkgconfig/unmux.pc'
-	chmod 644 '$(ROOT)/lib/pkgconfig/unmux.pc'
+	for file in $(DESCRIPTIONS); do \
+		$(FILL_IN) kernel/packaging/$${file##*/}.in >'$(ROOT)/'$$file && \
+		chmod 644 '$(ROOT)/'$$file || exit; \
+	done
+ifneq ($(SHARED),)
+	install -m 755 build/$(SHARED_LIBRARY) '$(ROOT)/lib'
+	ln -sf $(SHARED_LIBRARY) '$(ROOT)/lib/$(SONAME)'
+	ln -sf $(SONAME) '$(ROOT)/lib/libunmux.so'
+	-$(LDCONFIG)
+endif
 
 uninstall:
-	rm -f $(INSTALLED:%='$(ROOT)/%')
+	rm -f $(foreach file,$(INSTALLED),'$(ROOT)/$(file)')
 
 dist:
 	rm -rf build/$(DIST) && mkdir -p build/$(DIST)
