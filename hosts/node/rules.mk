@@ -1,7 +1,10 @@
 TARBALL := build/unmux-$(VERSION).tgz
+MANIFEST := awk '{ print } /^  "name":/ { print "  \"version\": \"$(VERSION)\"," }' \
+	hosts/node/package.json
 
 $(TARBALL): $(wildcard hosts/node/*.*) LICENSE
 	rm -rf build/package && mkdir -p build/package && cp $^ build/package
+	$(MANIFEST) >build/package/package.json
 	cd build/package && npm pack --silent --pack-destination ..
 
 # Tests and benchmarks use the package as a user would: installed from its tarball.
@@ -11,6 +14,8 @@ build/npm/unmux/installed: $(TARBALL)
 .PHONY: node node-wasm
 node: $(TARBALL)
 
-# modules.js is committed, so that installing from git needs no compiler. test-node checks it.
+# modules.js and the root's manifest are committed, so that installing from git needs no compiler and
+# no make. test-node checks both.
 node-wasm:
 	sh hosts/node/wasm/build.sh make
+	$(MANIFEST) | sed 's|"\([^" ]*\.[jt]s"\)|"hosts/node/\1|g' >package.json

@@ -7,7 +7,7 @@ const { tmpdir } = require("node:os");
 const { test } = require("node:test");
 const { capture } = require("./common.js");
 
-const manifest = require("../../hosts/node/package.json");
+const manifest = require("unmux/package.json");
 const tarball = fs.realpathSync(`build/unmux-${manifest.version}.tgz`);
 
 function scratch(t) {
