@@ -5,7 +5,6 @@
 /* seen_ counts the header's bytes, then marks the payload's progress. In raw mode it counts the
  * bytes that auto mode consumed before it decided, which are still to be delivered. */
 enum {
-    LENGTH_AT = 4,
     BEFORE_PAYLOAD = UNMUX_HEADER_SIZE,
     IN_PAYLOAD
 };
@@ -20,9 +19,12 @@ static void advance(unmux_decoder *d, unmux_input *in, size_t size)
     d->offset += size;
 }
 
-static uint32_t word(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+/* The copy costs nothing, and spares the proof a pointer into the decoder. */
+static uint32_t gathered_length(const unmux_decoder *d)
 {
-    return a << 24 | b << 16 | c << 8 | d;
+    const uint8_t bytes[4] = {d->length_[0], d->length_[1], d->length_[2], d->length_[3]};
+
+    return unmux_read_length_(bytes);
 }
 
 static bool too_long(const unmux_decoder *d, uint32_t length)
@@ -41,7 +43,7 @@ static void read_header_byte(unmux_decoder *d, unmux_input *in)
 {
     uint8_t byte = in->data[0];
 
-    if (d->seen_ < LENGTH_AT && byte > (d->seen_ == 0 ? UNMUX_DAEMON_ERROR : 0)) {
+    if (d->seen_ < UNMUX_LENGTH_AT_ && byte > (d->seen_ == 0 ? UNMUX_DAEMON_ERROR : 0)) {
         if (d->mode == UNMUX_AUTO)
             d->mode = UNMUX_RAW;
         else
@@ -50,12 +52,16 @@ static void read_header_byte(unmux_decoder *d, unmux_input *in)
     }
     if (d->seen_ == 0)
         d->stream = byte;
-    if (d->seen_ == LENGTH_AT - 1)
+    if (d->seen_ == UNMUX_LENGTH_AT_ - 1)
         d->mode = UNMUX_FRAMED;
-    d->remaining = d->remaining << 8 | byte; /* the length pushes out the bytes before it */
+    if (d->seen_ >= UNMUX_LENGTH_AT_)
+        d->length_[d->seen_ - UNMUX_LENGTH_AT_] = byte;
     d->seen_++;
     advance(d, in, 1);
-    if (d->seen_ == BEFORE_PAYLOAD && too_long(d, d->remaining))
+    if (d->seen_ < BEFORE_PAYLOAD)
+        return;
+    d->remaining = gathered_length(d);
+    if (too_long(d, d->remaining))
         fail(d, UNMUX_TOO_LONG);
 }
 
@@ -102,11 +108,10 @@ bool unmux_next(unmux_decoder *d, unmux_input *in, unmux_piece *piece)
     if (d->seen_ > 0 || d->mode != UNMUX_FRAMED || d->error || in->size < UNMUX_HEADER_SIZE)
         return next_any(d, in, piece);
 
-    /* A shortcut for the usual case, a good frame that lies whole in the input. Read as
-     * little-endian, a stream with zero padding is just the stream. */
+    /* A shortcut for the usual case, a good frame that lies whole in the input. */
     const uint8_t *h = in->data;
-    uint32_t stream = word(h[3], h[2], h[1], h[0]);
-    uint32_t length = word(h[4], h[5], h[6], h[7]);
+    const uint32_t stream = unmux_read_stream_(h);
+    const uint32_t length = unmux_read_length_(h + UNMUX_LENGTH_AT_);
 
     if (stream > UNMUX_DAEMON_ERROR || length > in->size - UNMUX_HEADER_SIZE || too_long(d, length))
         return next_any(d, in, piece);

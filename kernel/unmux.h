@@ -87,7 +87,7 @@ typedef struct unmux_decoder {
     uint32_t remaining; /* once a header is complete: bytes of its payload not yet delivered */
     uint8_t stream;     /* once a header is complete: its unmux_stream */
 
-    uint8_t seen_; /* private */
+    uint8_t seen_, length_[4]; /* private */
 } unmux_decoder;
 
 /* The caller's unread bytes. Calls advance it; whatever they leave must be offered again. */
@@ -125,6 +125,48 @@ const char *unmux_strerror(unmux_error error);
 
 /* Writes the header of a frame with `length` bytes of payload. */
 void unmux_encode_header(uint8_t header[UNMUX_HEADER_SIZE], unmux_stream stream, uint32_t length);
+
+/* ---- Private: the two grammars, here because every other pair has this header ---- */
+
+#define UNMUX_LENGTH_AT_ 4
+
+static inline uint32_t unmux_word_(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    return a << 24 | b << 16 | c << 8 | d;
+}
+
+/* A header's first four bytes: its stream, or more than 255 if the padding is not zero. */
+static inline uint32_t unmux_read_stream_(const uint8_t bytes[4])
+{
+    return unmux_word_(bytes[3], bytes[2], bytes[1], bytes[0]);
+}
+
+/* Its last four. */
+static inline uint32_t unmux_read_length_(const uint8_t bytes[4])
+{
+    return unmux_word_(bytes[0], bytes[1], bytes[2], bytes[3]);
+}
+
+/* The longest timestamp, with 0 for any digit, and places in it. Others have a shorter fraction or
+ * none, a minus for the plus, or Z for the whole zone. */
+#define UNMUX_LOCAL_TIME_ "0000-00-00T00:00:00.000000000"
+#define UNMUX_STAMP_ UNMUX_LOCAL_TIME_ "+00:00 "
+enum {
+    UNMUX_POINT_ = 19,
+    UNMUX_ZONE_ = 29,
+    UNMUX_SPACE_ = 35,
+    UNMUX_NO_STAMP_ = 255
+};
+
+/* The place after `c` in a timestamp that has reached `at`, or UNMUX_NO_STAMP_. */
+static inline int unmux_scan_stamp_(int at, uint8_t c)
+{
+    if ((c >= '0' && c <= '9' ? '0' : c) == (UNMUX_STAMP_)[at])
+        return at + 1;
+    if (at < UNMUX_POINT_ || at == UNMUX_POINT_ + 1 || at > UNMUX_ZONE_)
+        return UNMUX_NO_STAMP_;
+    return c == 'Z' ? UNMUX_SPACE_ : c == '+' || c == '-' ? UNMUX_ZONE_ + 1 : UNMUX_NO_STAMP_;
+}
 
 #ifdef __cplusplus
 }

@@ -39,36 +39,18 @@ static bool same(const uint8_t *a, const uint8_t *b, size_t size)
 
 /* ---- The grammar of a prefix ---- */
 
-/* The scanner's states. Those below DETAILS are places in this pattern. */
-static const uint8_t any_stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
+/* The scanner's states. Those below DETAILS are places in a timestamp. */
 enum {
-    FRACTION = 19,
-    ZONE = 29,
-    SPACE = 35,
-    DETAILS,
+    DETAILS = UNMUX_SPACE_ + 1,
     KEY,
     VALUE,
     FOUND,
-    ABSENT
+    ABSENT = UNMUX_NO_STAMP_
 };
 
-static bool is_digit(uint8_t c)
+static bool is_alphanumeric(uint8_t c)
 {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(uint8_t c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
-static int scan_stamp(int at, uint8_t c)
-{
-    if ((at == FRACTION && c != '.') || (at > FRACTION + 1 && at < ZONE && !is_digit(c)))
-        at = ZONE;
-    if (at == ZONE)
-        return c == 'Z' ? SPACE : c == '+' || c == '-' ? ZONE + 1 : ABSENT;
-    return (any_stamp[at] == '0' ? is_digit(c) : c == any_stamp[at]) ? at + 1 : ABSENT;
+    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
 /* `key=value,key=value`, query-escaped, or nothing at all; then a space. */
@@ -82,14 +64,12 @@ static int scan_details(int state, uint8_t c)
         return state == KEY ? VALUE : ABSENT;
     if (c == ',')
         return state == VALUE ? KEY : ABSENT;
-    if (is_digit(c) || is_letter(c) || memchr(marks, c, sizeof marks))
+    if (is_alphanumeric(c) || memchr(marks, c, sizeof marks))
         return state == DETAILS ? KEY : state;
     return ABSENT;
 }
 
-/* dockerd's own spelling, and how far each of its bytes may differ from the pattern. */
-static const uint8_t usual_stamp[] = "0000-00-00T00:00:00.000000000Z ";
-static const uint8_t usual_slack[] = "9999099099099099099099999999900";
+static const uint8_t usual_stamp[] = UNMUX_LOCAL_TIME_ "Z "; /* as dockerd spells it */
 #define USUAL_SIZE (sizeof usual_stamp - 1)
 
 static uint64_t word_at(const uint8_t *data)
@@ -100,14 +80,15 @@ static uint64_t word_at(const uint8_t *data)
     return word;
 }
 
-/* Tests eight bytes at once: the sum sets a byte's top bit if it differs by more than its slack. */
+/* Tests eight bytes at once. Adding 0x7f sets the top bit of each that differs from the pattern,
+ * and adding 9 less spares the digits. */
 static inline uint64_t misfits(const uint8_t *data, size_t at)
 {
-    const uint64_t each = UINT64_MAX / 0xff;
-    const uint64_t difference = word_at(data + at) ^ word_at(usual_stamp + at);
-    const uint64_t slack = word_at(usual_slack + at) - '0' * each;
+    const uint64_t each = UINT64_MAX / 0xff, pattern = word_at(usual_stamp + at);
+    const uint64_t digits = ~((pattern ^ '0' * each) + 0x7f * each) >> 7 & each;
+    const uint64_t difference = word_at(data + at) ^ pattern;
 
-    return (difference | (difference + (0x7f * each - slack))) & 0x80 * each;
+    return (difference | (difference + (0x7f * each - 9 * digits))) & 0x80 * each;
 }
 
 static inline bool has_usual_stamp(const uint8_t *data, size_t size)
@@ -124,11 +105,13 @@ static size_t scan(const unmux_lines *lines, int *state, const uint8_t *data, si
     if (*state == 0 && !lines->timestamps) {
         *state = DETAILS;
     } else if (*state == 0 && has_usual_stamp(data, size)) {
-        *state = SPACE;
+        *state = UNMUX_SPACE_;
         i = USUAL_SIZE - 1;
     }
     for (; i < size && *state != FOUND; i++) {
-        *state = *state < DETAILS ? scan_stamp(*state, data[i]) : scan_details(*state, data[i]);
+        const uint8_t c = data[i];
+
+        *state = *state < DETAILS ? unmux_scan_stamp_(*state, c) : scan_details(*state, c);
         if (*state == ABSENT)
             break;
         if (*state == DETAILS && !lines->details)
@@ -452,8 +435,8 @@ static inline void take_whole_lines(job *j, unmux_decoder *d, unmux_input *in, u
 
     while (frames > 0 && end - h > UNMUX_HEADER_SIZE) {
         const uint8_t *payload = h + UNMUX_HEADER_SIZE;
-        uint32_t stream = (uint32_t)h[3] << 24 | (uint32_t)h[2] << 16 | (uint32_t)h[1] << 8 | h[0];
-        size_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
+        const uint32_t stream = unmux_read_stream_(h);
+        const size_t length = unmux_read_length_(h + UNMUX_LENGTH_AT_);
         size_t prefix = 0;
 
         if (stream > UNMUX_STDERR || !(streams >> stream & 1) ||

@@ -74,8 +74,8 @@ INLINE void copy_frames(cursor *c, size_t reach, size_t longest, size_t width, m
 
     while (c->in <= last) {
         const uint8_t *h = c->in, *payload = h + UNMUX_HEADER_SIZE;
-        uint32_t stream = (uint32_t)h[3] << 24 | (uint32_t)h[2] << 16 | (uint32_t)h[1] << 8 | h[0];
-        size_t length = (uint32_t)h[4] << 24 | (uint32_t)h[5] << 16 | (uint32_t)h[6] << 8 | h[7];
+        const uint32_t stream = unmux_read_stream_(h);
+        const size_t length = unmux_read_length_(h + UNMUX_LENGTH_AT_);
         size_t to_err = c->separate & (0 - (size_t)(stream >> 1));
         uint8_t *to = to_err ? c->err : c->out;
 

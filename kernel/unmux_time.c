@@ -4,41 +4,26 @@
 
 #define BILLION INT32_C(1000000000)
 
-typedef struct parser {
-    unmux_input in;
-    bool bad;
-} parser;
-
-static bool skip(parser *p, uint8_t wanted)
+/* Where the zone of the text's timestamp starts, or 0 if it has no timestamp. */
+static size_t find_zone(const uint8_t *text, size_t size)
 {
-    if (p->in.size == 0 || *p->in.data != wanted)
-        return false;
-    p->in.data++;
-    p->in.size--;
-    return true;
+    const size_t reach = size < UNMUX_ZONE_ ? size : (size_t)UNMUX_ZONE_;
+    size_t end = 0;
+
+    while (end < reach && unmux_scan_stamp_((int)end, text[end]) == (int)end + 1)
+        end++; /* a shortcut, for as long as each byte's place is its index */
+    int at = (int)end;
+
+    while (end < size && at < UNMUX_SPACE_)
+        at = unmux_scan_stamp_(at, text[end++]);
+    if (at != UNMUX_SPACE_ || (end < size && text[end] != ' '))
+        return 0;
+    return text[end - 1] == 'Z' ? end - 1 : end - (UNMUX_SPACE_ - UNMUX_ZONE_);
 }
 
-static bool at_digit(const parser *p)
+static int32_t two_digits(const uint8_t *at)
 {
-    return p->in.size > 0 && *p->in.data >= '0' && *p->in.data <= '9';
-}
-
-static int32_t digit(parser *p)
-{
-    p->in.size--;
-    return *p->in.data++ - '0';
-}
-
-/* Reads `digits` digits for a value from min to max, and then `separator` unless that is 0. */
-static int32_t field(parser *p, int digits, int32_t min, int32_t max, uint8_t separator)
-{
-    int32_t value = 0;
-
-    for (; digits > 0 && at_digit(p); digits--)
-        value = 10 * value + digit(p);
-    if (digits > 0 || value < min || value > max || (separator && !skip(p, separator)))
-        p->bad = true;
-    return value;
+    return 10 * (at[0] - '0') + at[1] - '0';
 }
 
 /* Days from March of year 0, so that a leap day ends its year. Month 13 is the next January. */
@@ -51,57 +36,35 @@ static int32_t first_day(int32_t year, int32_t month)
     return 365 * year + year / 4 - year / 100 + year / 400 + (153 * (month - 3) + 2) / 5;
 }
 
-static int32_t days_since_1970(parser *p)
+/* The seconds in `hh:mm`, or -1 if there is no such time. */
+static int32_t hours_and_minutes(const uint8_t *at)
 {
-    const int32_t year = field(p, 4, 0, 9999, '-');
-    const int32_t month = field(p, 2, 1, 12, '-');
-    const int32_t first = first_day(year, month);
-    const int32_t day = field(p, 2, 1, first_day(year, month + 1) - first, 'T');
+    const int32_t hours = two_digits(at), minutes = two_digits(at + 3);
 
-    return first + day - 1 - first_day(1970, 1);
-}
-
-static int32_t hours_and_minutes(parser *p, uint8_t separator)
-{
-    const int32_t hours = field(p, 2, 0, 23, ':');
-
-    return 3600 * hours + 60 * field(p, 2, 0, 59, separator);
-}
-
-static int32_t fraction(parser *p)
-{
-    int32_t value = 0;
-
-    if (!skip(p, '.'))
-        return 0;
-    p->bad |= !at_digit(p);
-    for (int32_t place = BILLION / 10; place > 0 && at_digit(p); place /= 10)
-        value += place * digit(p);
-    return value;
-}
-
-static int32_t zone_seconds(parser *p)
-{
-    if (skip(p, '+'))
-        return hours_and_minutes(p, 0);
-    if (skip(p, '-'))
-        return -hours_and_minutes(p, 0);
-    p->bad |= !skip(p, 'Z');
-    return 0;
+    return hours < 24 && minutes < 60 ? 3600 * hours + 60 * minutes : -1;
 }
 
 bool unmux_parse_time(const uint8_t *text, size_t size, int64_t *nanoseconds)
 {
-    parser p = {{text, size}, false};
-    int64_t seconds = (int64_t)86400 * days_since_1970(&p);
+    const size_t zone = find_zone(text, size);
 
-    seconds += hours_and_minutes(&p, ':');
-    seconds += field(&p, 2, 0, 59, 0);
-    int32_t rest = fraction(&p);
-    seconds -= zone_seconds(&p);
-    if (p.bad || (p.in.size > 0 && !skip(&p, ' ')))
+    if (zone == 0)
         return false;
+    const int32_t year = 100 * two_digits(text) + two_digits(text + 2);
+    const int32_t month = two_digits(text + 5), day = two_digits(text + 8);
+    const int32_t time = hours_and_minutes(text + 11), second = two_digits(text + 17);
+    const int32_t offset = text[zone] == 'Z' ? 0 : hours_and_minutes(text + zone + 1);
+    const int32_t date = first_day(year, month) + day - 1;
 
+    if (month < 1 || month > 12 || day < 1 || date >= first_day(year, month + 1) || time < 0 ||
+        second > 59 || offset < 0)
+        return false;
+    int64_t seconds = (int64_t)86400 * (date - first_day(1970, 1)) + time + second;
+    int32_t rest = 0;
+
+    seconds += text[zone] == '-' ? offset : -offset;
+    for (size_t i = UNMUX_POINT_ + 1; i < UNMUX_ZONE_; i++)
+        rest = 10 * rest + (i < zone ? text[i] - '0' : 0);
     if (seconds < 0) { /* with both parts of one sign, neither overflows unless the sum does */
         seconds++;
         rest -= BILLION;
