@@ -4,10 +4,10 @@ export BRIEF
 BENCHMARKS := latency latency-sweep bench bench-peers bench-node
 
 # Nothing may run beside a benchmark.
-ifneq ($(filter $(BENCHMARKS) report,$(MAKECMDGOALS)),)
+ifneq ($(filter $(BENCHMARKS) latency-docker report,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: $(BENCHMARKS)
+.PHONY: $(BENCHMARKS) latency-docker
 
 include $(patsubst %,bench/%/rules.mk,latency throughput peers node report)

@@ -12,6 +12,11 @@ column() {
         $2 == drain { print $n }' "$tmp/csv"
 }
 
+# Usage: within LOW NUMBER HIGH
+within() {
+    assertTrue "$2 is not from $1 to $3" "awk 'BEGIN { exit !($1 <= $2 && $2 <= $3) }'"
+}
+
 test_a_capture_can_be_replayed_and_a_cut_one_is_named() {
     for name in exec-interleaved logs-tty-colour follow-cut-payload; do
         run 0 latency --input "$captures/d20-$name.bin" --drains greedy,fair,timed \
@@ -23,10 +28,11 @@ test_a_capture_can_be_replayed_and_a_cut_one_is_named() {
 }
 
 test_a_scenario_has_its_own_defaults_and_any_other_name_is_a_label() {
-    run 0 latency --scenario mine,attach-mine,bursts,mixed --drains timed-20 --csv "$tmp/csv"
-    assertEquals '64 640 640 64' "$(column connections timed-20 | xargs)"
-    assertEquals '100 100 1000 100' "$(column sink_ns timed-20 | xargs)"
-    assertEquals '20 20 20 20' "$(column turn_us timed-20 | xargs)"
+    run 0 latency --scenario mine,attach-mine,message,bursts,mixed,change,output --drains timed-20 --csv "$tmp/csv"
+    assertEquals '64 640 640 640 64 64 50' "$(column connections timed-20 | xargs)"
+    assertEquals '100 100 100 1000 100 50 100' "$(column sink_ns timed-20 | xargs)"
+    assertEquals '1 1 1000 1 1 1 1' "$(column probe_frames timed-20 | xargs)"
+    assertEquals 20 "$(column turn_us timed-20 | uniq)"
 }
 
 test_a_burst_is_all_that_is_sent() {
@@ -34,13 +40,60 @@ test_a_burst_is_all_that_is_sent() {
     assertTrue "[ $(column bytes_per_s greedy) -le $((65536 * 1000 / 400)) ]"
 }
 
+# The bounds are wide, since on a busy machine the warm-up's frames may be drained late.
+test_no_more_than_the_rate_is_sent() {
+    printf '\1\0\0\0\0\0\0\2a\n' >"$tmp/line"
+    run 0 latency --input "$tmp/line" --rate 2000 --sink-ns 5000 --connections 2 --milliseconds 400 \
+        --drains greedy --csv "$tmp/csv"
+    within 1 "$(column frames_per_s greedy)" 4000
+    assertEquals 0.01 "$(column load greedy)"
+    mentions "$tmp/out" '2000 lines a second at 5 us a line need 1% of the loop'
+}
+
+test_a_drain_that_cannot_keep_up_is_never_advised() {
+    run 0 latency --rate 100000 --sink-ns 1000000 --connections 2 --drains greedy,fifo,timed --target-us 50M
+    mentions "$tmp/out" 'none keeps up'
+}
+
+# Its frames cost 20 ms together, and the first alone would have cost 0.2.
+test_a_message_is_timed_to_its_last_frame() {
+    run 0 latency --probe-frames 100 --sink-ns 200000 --milliseconds 200 --drains idle --csv "$tmp/csv"
+    within 5000 "$(column p50_us idle)" 1e9
+}
+
+# It holds 1 MiB, and takes as much in a second.
+test_a_slow_output_holds_every_drain_back() {
+    run 0 latency --scenario output --milliseconds 200 --drains one-read,batched,pool,fifo,fair,timed --csv "$tmp/csv"
+    for drain in one-read batched pool fifo fair timed; do
+        within 0 "$(column bytes_per_s $drain)" 2e7
+    done
+}
+
+test_a_ratio_is_to_the_first_loaded_drain_and_lies_in_its_interval() {
+    run 0 latency --drains idle,one-read,timer --connections 2 --repeats 9 --csv "$tmp/csv"
+    assertEquals one-read "$(column baseline timer)"
+    assertEquals 1 "$(column cpu_speed one-read)"
+    within "$(column speed_low timer)" "$(column speed timer)" "$(column speed_high timer)"
+    within 0 "$(column speed timer)" 0.5
+}
+
 # A frame costs 10 ms, and a read holds hundreds, so greedy cannot finish one within the run.
-test_a_wait_that_the_run_cut_short_is_marked_and_never_advised() {
-    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains greedy --target-us 50M \
-        --csv "$tmp/csv"
-    assertTrue "grep -q '^greedy *>=[0-9.]* *>=' $tmp/out"
+test_a_wait_that_the_run_cut_short_is_never_answered_and_enters_no_ratio() {
+    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains capped,timed \
+        --target-us 1 --csv "$tmp/csv"
+    assertTrue "grep -q '^capped *never *never *never *never' $tmp/out"
+    assertFalse "grep -q 'p99 is' $tmp/out"
+    assertNotEquals 0 "$(column cut_us capped)"
+    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains greedy --target-us 50M
     mentions "$tmp/out" 'no drain here will do'
-    assertNotEquals 0 "$(column cut_us greedy)"
+}
+
+test_without_a_daemon_the_comparison_says_why_and_fails() {
+    run 1 latency --docker "$tmp/absent" --containers a --drains timed
+    mentions "$tmp/err" 'absent: No such file'
+    printf '#!/bin/sh\necho 1000\n' >"$tmp/id" && chmod +x "$tmp/id"
+    run 2 env PATH="$tmp:$PATH" make latency-docker
+    mentions "$tmp/err" 'dockerd needs root'
 }
 
 test_bad_flags_and_bad_input_are_named() {
@@ -50,6 +103,7 @@ test_bad_flags_and_bad_input_are_named() {
     mentions "$tmp/err" "no drain is named 'unfair'"
     run 2 latency --drains timed-0
     run 2 latency --scenario bursts --ramp
+    run 2 latency --rate 1000 --late-joiner 1M
     run 1 sh -c 'build/latency --help >/dev/full'
     printf '\1\0\0\0\0\0\0\1a\11' >"$tmp/bad"
     run 1 latency --input "$tmp/bad"

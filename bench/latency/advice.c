@@ -1,46 +1,51 @@
-/* What the table says: how the drains compare, and which of them this load needs. */
+/* What the table says, in an operator's terms: how the drains compare, and which this load needs.
+ */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "result.h"
 #include "settings.h"
 
-/* A throughput within this share of another is as good: runs differ by that much. */
-static const double as_fast = 0.95;
+/* A drain keeps up with this share of a set rate or, with none, of the baseline's throughput. */
+static const double of_rate = 0.97, of_baseline = 0.8;
 
-static const summary *find(const summary *rows, size_t count, const drain *d)
+static const summary *find(const table *t, const drain *d)
 {
-    for (const summary *s = rows; s < rows + count; s++)
+    for (const summary *s = t->rows; s < t->rows + t->count; s++)
         if (strcmp(s->drain->name, d->name) == 0)
             return s;
     return NULL;
 }
 
-static void compare_waits(const summary *rival, const summary *ours)
+static void compare(const table *t, const summary *ours)
 {
-    const bool above = is_cut(rival, rival->median.p99), below = is_cut(ours, ours->median.p99);
+    const drain *const rivals[] = {&capped_drain, &one_read_drain, &fifo_drain};
 
-    if (above && below)
+    for (size_t i = 0; i < sizeof rivals / sizeof(drain *); i++) {
+        const summary *rival = find(t, rivals[i]);
+
+        if (rival && !is_cut(rival, rival->median.p99) && !is_cut(ours, ours->median.p99))
+            printf("%s's p99 is %.1f times %s's.\n", rival->drain->name,
+                   rival->median.p99 / ours->median.p99, ours->drain->name);
+    }
+    if (ours == t->baseline || ours->cpu_speed.low == 0 || settings.repeats == 1)
         return;
-    printf("%s's p99 is %s%s%.1f times %s's.\n", rival->drain->name, above ? "at least " : "",
-           below ? "at most " : "", rival->median.p99 / ours->median.p99, ours->drain->name);
+    printf("In the same CPU time, %s does %.0f%% (%.0f to %.0f) of %s's work.\n", ours->drain->name,
+           100 * ours->cpu_speed.median, 100 * ours->cpu_speed.low, 100 * ours->cpu_speed.high,
+           t->baseline->drain->name);
 }
 
-static void compare(const summary *rows, size_t count, const summary *greedy)
+static double lines_per_s(const table *t, const summary *s)
 {
-    const drain *const rivals[] = {&capped_drain, &one_read_drain, &batched_drain};
-    const summary *timed = find(rows, count, &timed_drain);
-    const summary *ours = timed ? timed : find(rows, count, &fair_drain);
+    return s->median.bytes_per_s / t->line_size;
+}
 
-    for (size_t i = 0; ours && i < 3; i++) {
-        const summary *rival = find(rows, count, rivals[i]);
-
-        if (rival)
-            compare_waits(rival, ours);
-    }
-    if (ours && greedy && greedy->median.bytes_per_s > 0)
-        printf("%s has %.0f%% of greedy's throughput.\n", ours->drain->name,
-               100 * ours->median.bytes_per_s / greedy->median.bytes_per_s);
+static bool keeps_up(const table *t, const summary *s)
+{
+    if (settings.rate)
+        return lines_per_s(t, s) >= of_rate * (double)settings.rate;
+    return !s->drain->unloaded && s->speed.median >= of_baseline;
 }
 
 static bool meets_target(const summary *s)
@@ -48,58 +53,82 @@ static bool meets_target(const summary *s)
     return s->median.p99 <= (double)settings.target_us && !is_cut(s, s->median.p99);
 }
 
-/* Of the drains that meet the target and are as fast as any that does, the one that waits least.
- * If none meets it, the one that comes nearest. */
-static const summary *best(const summary *rows, size_t count)
+/* Whether every run of one waited less than every run of the other, by more than the noise. */
+static bool clearly_quicker(const summary *s, const summary *than)
 {
-    const summary *found = NULL;
-    double fastest = 0;
-
-    for (const summary *s = rows; s < rows + count; s++)
-        if (meets_target(s) && s->median.bytes_per_s > fastest)
-            fastest = s->median.bytes_per_s;
-    for (const summary *s = rows; s < rows + count; s++)
-        if (!s->drain->unloaded && !is_cut(s, s->median.p99) &&
-            s->median.bytes_per_s >= as_fast * fastest &&
-            (!found || s->median.p99 < found->median.p99))
-            found = s;
-    return found;
+    return than->low.p99 - s->high.p99 > fmax(s->median.feeder_late, than->median.feeder_late);
 }
 
-static void print_choice(const summary *s)
+/* Names the first drain that will do, since the simplest come first. */
+static void recommend(const table *t)
 {
-    if (s->drain->turn_ns)
-        printf("timed, with turns of %.0f us", (double)s->drain->turn_ns / 1e3);
+    const summary *choice = NULL;
+    bool any_keeps_up = false, noisy = false;
+
+    for (const summary *s = t->rows; s < t->rows + t->count && !choice; s++) {
+        if (!keeps_up(t, s))
+            continue;
+        any_keeps_up = true;
+        if (meets_target(s))
+            choice = s;
+        else if (!is_cut(s, s->median.p99) &&
+                 s->low.p99 - s->high.feeder_late <= (double)settings.target_us)
+            noisy = true;
+    }
+    printf("For a p99 within %g ms (--target-us), ", (double)settings.target_us / 1e3);
+    if (settings.rate && !any_keeps_up)
+        puts("no drain will do: none keeps up, and yielding adds no capacity.");
+    else if (choice == t->baseline)
+        printf("%s is fine.\n", choice->drain->name);
+    else if (choice ? keeps_up(t, t->baseline) && !clearly_quicker(choice, t->baseline) : noisy)
+        puts("there is no advice: noise exceeds the difference. Is something else running?");
+    else if (choice)
+        printf("use %s: the first here that does it and keeps up.\n", choice->drain->name);
     else
-        fputs(s->drain->name, stdout);
-    printf(" (p99 %.3f ms, %.0f MB/s).\n", s->median.p99 / 1e3, s->median.bytes_per_s / 1e6);
+        puts("no drain here will do.");
 }
 
-void print_advice(const summary *rows, size_t count)
+/* The most lines a second that the loop could clear, or 0 if the run does not show it. */
+static double capacity(const table *t)
 {
-    const summary *greedy = find(rows, count, &greedy_drain),
-                  *idle = find(rows, count, &idle_drain);
-    const summary *choice = best(rows, count);
-    const double target = (double)settings.target_us;
+    const scenario *shape = settings.shape;
 
-    compare(rows, count, greedy);
-    printf("\nFor a p99 within %g ms (--target-us), ", target / 1e3);
-    if (greedy && meets_target(greedy)) {
-        puts("greedy is fine.\n");
-        return;
-    }
-    if (choice) {
-        fputs(meets_target(choice) ? "use " : "no drain here will do. The nearest is ", stdout);
-        print_choice(choice);
-    } else {
-        puts("no drain here will do.");
-    }
-    if (idle && !meets_target(idle))
-        puts("This machine misses that even with no load. Is something else running?");
-    /* Between bursts the loop rests, so its throughput is not its speed. */
-    if (greedy && !settings.shape->burst_ms)
+    if (shape->burst_ms || shape->costly_every || shape->changes || settings.consumer_rate ||
+        settings.ramp || settings.docker)
+        return 0;
+    if (!settings.rate || !keeps_up(t, t->baseline))
+        return lines_per_s(t, t->baseline);
+    return settings.sink_ns ? 1e9 / (double)settings.sink_ns : 0;
+}
+
+/* A loop stalls when its lines need all of its time, or when many wait at once. */
+static void print_limits(const table *t)
+{
+    const double most = capacity(t), backlog = most * (double)settings.target_us / 1e6;
+
+    if (settings.rate)
         printf(
-            "Greedy is fine only while under %.0f KB wait at once, on all connections together.\n",
-            greedy->median.bytes_per_s * target / 1e9);
+            "%" PRIu64
+            " lines a second at %g us a line need %.0f%% of the loop, and reading adds to that.\n",
+            settings.rate, (double)settings.sink_ns / 1e3, 100 * share_of_loop());
+    else if (most > 0)
+        puts("Here lines come faster than any loop clears them. For your own load, set --rate.");
+    if (most > 0)
+        printf("Greedy stalls before lines reach %.0f a second. It also misses the target if the\n"
+               "largest backlog, of all containers together, is over %.0f lines (%.0f KB).\n",
+               most, backlog, backlog * t->line_size / 1e3);
+}
+
+void print_advice(const table *t)
+{
+    const summary *timed = find(t, &timed_drain), *ours = timed ? timed : find(t, &fair_drain);
+
+    if (t->baseline->drain->unloaded)
+        return;
+    if (ours)
+        compare(t, ours);
+    putchar('\n');
+    print_limits(t);
+    recommend(t);
     putchar('\n');
 }

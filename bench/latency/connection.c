@@ -6,9 +6,28 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "consumer.h"
 #include "sink.h"
 
 atomic_bool window_closed;
+static line parked = STAILQ_HEAD_INITIALIZER(parked);
+
+void line_join(line *l, connection *c)
+{
+    STAILQ_INSERT_TAIL(l, c, behind);
+    c->in_line = true;
+}
+
+connection *line_take(line *l)
+{
+    connection *c = STAILQ_FIRST(l);
+
+    if (c) {
+        STAILQ_REMOVE_HEAD(l, behind);
+        c->in_line = false;
+    }
+    return c;
+}
 
 /* Buffers are lent newest first, so every drain reads into cached memory when it can. Each spare
  * one starts with the address of the next. */
@@ -56,7 +75,8 @@ static ptrdiff_t read_socket(void *context, uint8_t *buffer, size_t size)
         return UNMUX_WOULD_BLOCK;
     const ssize_t got = read(c->fd, buffer, size);
     c->reads_left--;
-    c->dry = got < (ssize_t)size; /* as in libuv, which then saves a call that would fail */
+    /* libuv stops at a short read, which saves a call that would fail. */
+    c->dry = got < (c->thorough ? 0 : (ssize_t)size);
     return got < 0 && errno == EAGAIN ? UNMUX_WOULD_BLOCK : got;
 }
 
@@ -110,6 +130,13 @@ unmux_action connection_serve(connection *c, unmux_budget *budget)
 
 void connection_rest(connection *c, unmux_action action)
 {
-    c->parked = action == UNMUX_WAIT_FOR_SINK;
-    connection_poll(c, !c->parked);
+    if (action == UNMUX_WAIT_FOR_SINK)
+        line_join(&parked, c);
+    connection_poll(c, action != UNMUX_WAIT_FOR_SINK);
+}
+
+void connections_resume(void)
+{
+    for (connection *c; !window_closed && consumer_has_room() && (c = line_take(&parked));)
+        c->ready(c);
 }

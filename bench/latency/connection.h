@@ -4,6 +4,7 @@
 #define LATENCY_CONNECTION_H
 
 #include <stdatomic.h>
+#include <sys/queue.h>
 #include <uv.h>
 
 #include "script.h"
@@ -18,25 +19,34 @@ typedef struct connection connection;
 struct connection {
     unmux_connection pump;
     uint64_t reads_left; /* no limit, unless the drain sets one */
-    bool dry;            /* the last read was short, so the socket had no more */
+    bool thorough;       /* a short read is not enough: it reads until one fails */
+    bool dry;            /* the last read showed that the socket had no more */
 
     /* The sink's place in the script, and what it has counted. */
     const script *script;
     size_t at, frame_left;
-    uint64_t steps, worked; /* a frame's cost, and what comes of it */
+    _Atomic uint64_t steps; /* a frame's cost */
+    uint64_t worked;        /* and what comes of it */
     _Atomic uint64_t frames, bytes;
-    uint64_t *answered; /* quiet only: when each probe's last frame arrived */
-    size_t probes;
+    uint64_t *answered; /* if it carries probes: when each probe's last frame arrived */
+    size_t probes, probe_frames;
     _Atomic size_t answers;
 
     int fd;
     bool in_memory; /* a late joiner: each read is its whole script */
-    bool parked;    /* the consumer has pushed back */
+    bool request;   /* it is no log, so it needs neither the drain nor the output */
+    bool in_line;
+    STAILQ_ENTRY(connection) behind;
     uv_poll_t poll;
     void (*ready)(connection *c);
     void *state; /* the drain's own */
     void *scrap; /* holds the input, when that is not in a buffer */
 };
+
+/* Connections that wait, first come first served. Each is in at most one line. */
+typedef STAILQ_HEAD(line, connection) line;
+void line_join(line *l, connection *c);
+connection *line_take(line *l); /* or NULL */
 
 /* Set from outside the loop, which a greedy drain may never return to. */
 extern atomic_bool window_closed;
@@ -51,5 +61,8 @@ unmux_action connection_serve(connection *c, unmux_budget *budget);
 
 /* Leaves it until it is readable or, after UNMUX_WAIT_FOR_SINK, until the consumer has room. */
 void connection_rest(connection *c, unmux_action action);
+
+/* Gives the consumer's room to those that have waited longest for it. */
+void connections_resume(void);
 
 #endif

@@ -26,14 +26,14 @@ void consumer_open(void)
         err(EXIT_FAILURE, "reserving the consumer's queue");
 }
 
-static bool has_room(void)
+bool consumer_has_room(void)
 {
-    return settings.no_back_pressure || written < consumed + HIGH_WATER;
+    return !settings.consumer_rate || settings.no_back_pressure || written < consumed + HIGH_WATER;
 }
 
 bool consumer_take(const unmux_piece *piece)
 {
-    if (!has_room())
+    if (!consumer_has_room())
         return false;
     const uint64_t at = atomic_fetch_add(&written, piece->size);
     if (at + piece->size > range)
@@ -42,12 +42,11 @@ bool consumer_take(const unmux_piece *piece)
     return true;
 }
 
-bool consumer_advance(uint64_t elapsed_ns)
+void consumer_advance(uint64_t elapsed_ns)
 {
     const uint64_t could = (uint64_t)((double)settings.consumer_rate * (double)elapsed_ns / 1e9);
     const uint64_t waiting = written - consumed, from = consumed / BLOCK * BLOCK;
 
     consumed += could < waiting ? could : waiting;
     madvise(queue + from, consumed / BLOCK * BLOCK - from, MADV_DONTNEED);
-    return has_room();
 }

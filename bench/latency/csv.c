@@ -19,7 +19,7 @@ static FILE *open_csv(const char *path)
 }
 
 /* Writes a drain's row, or else the names of its columns. */
-static void write_row(const summary *s, bool names)
+static void write_row(const table *t, const summary *s, bool names)
 {
     const result *r = &s->median;
     const struct column {
@@ -64,6 +64,19 @@ static void write_row(const summary *s, bool names)
         {"cut_us", .number = isinf(s->low.cut) ? 0 : s->low.cut},
         {"feeder_late_us", .number = s->high.feeder_late},
         {"probe_frames", .number = (double)settings.probe_frames},
+        {"rate", .number = (double)settings.rate},
+        {"load", .number = share_of_loop()},
+        {"request_p50_us", .number = r->request_p50},
+        {"request_p99_us", .number = r->request_p99},
+        {"request_max_us", .number = s->high.request_max},
+        {"baseline", .text = t->baseline->drain->name},
+        {"speed", .number = s->speed.median},
+        {"speed_low", .number = s->speed.low},
+        {"speed_high", .number = s->speed.high},
+        {"cpu_speed", .number = s->cpu_speed.median},
+        {"cpu_speed_low", .number = s->cpu_speed.low},
+        {"cpu_speed_high", .number = s->cpu_speed.high},
+        {"source", .text = settings.docker ? "dockerd" : "simulated"},
     };
     const size_t count = sizeof columns / sizeof *columns;
 
@@ -95,20 +108,20 @@ static void write_slices(const summary *s)
     }
 }
 
-void write_files(const summary *rows, size_t count)
+void write_files(const table *t)
 {
     static bool begun; /* a pipe has no position to say so */
 
     if (csv && !begun && ftell(csv) <= 0)
-        write_row(rows, true);
+        write_row(t, t->rows, true);
     if (timeline && !begun && ftell(timeline) <= 0)
         fputs("scenario,drain,ms,load,backlog_bytes,p50_us,p99_us,cut_us\n", timeline);
     begun = true;
-    for (size_t i = 0; i < count; i++) {
+    for (const summary *s = t->rows; s < t->rows + t->count; s++) {
         if (csv)
-            write_row(&rows[i], false);
+            write_row(t, s, false);
         if (timeline)
-            write_slices(&rows[i]);
+            write_slices(s);
     }
 }
 

@@ -11,7 +11,7 @@
 const drain *const drains[DRAINS] = {&idle_drain,     &greedy_drain,    &capped_drain,
                                      &one_read_drain, &timer_drain,     &immediate_drain,
                                      &batched_drain,  &microtask_drain, &pool_drain,
-                                     &fair_drain,     &timed_drain};
+                                     &fifo_drain,     &fair_drain,      &timed_drain};
 
 static drain timed_for(uint64_t us)
 {
@@ -35,16 +35,19 @@ static drain named(const char *name)
     return timed_for(us);
 }
 
-/* A shorter and a longer turn run beside the default, so that one run shows which to choose. */
+/* In `backlog` a longer and a shorter turn run too, so that one run shows which to choose. */
 static size_t usual_drains(drain *chosen)
 {
+    const bool all = settings.shape == scenario_of("backlog") && !settings.rate;
     size_t count = 0;
 
     for (size_t i = 0; i < DRAINS; i++)
-        if (!drains[i]->niche || settings.shape->warm_up)
+        if (all || !drains[i]->niche)
             chosen[count++] = *drains[i];
-    chosen[count++] = timed_for(10);
-    chosen[count++] = timed_for(500);
+    if (all) {
+        chosen[count++] = timed_for(500);
+        chosen[count++] = timed_for(10);
+    }
     return count;
 }
 

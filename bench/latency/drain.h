@@ -14,17 +14,18 @@ typedef struct drain {
     size_t batch;     /* only of a drain that yields after so many frames */
     uint64_t turn_ns; /* only of a timed drain */
     bool unloaded;    /* it runs with no busy connections */
-    bool niche;       /* unless asked for, it runs only in `backlog` */
+    bool niche;       /* unless asked for, it runs only in `backlog` with no rate */
 } drain;
 
 enum {
-    DRAINS = 11,
+    DRAINS = 12,
     MOST_DRAINS = 32 /* with timed drains of other lengths */
 };
 
 extern const drain idle_drain, greedy_drain, capped_drain, one_read_drain, timer_drain,
-    immediate_drain, batched_drain, microtask_drain, pool_drain, fair_drain, timed_drain;
-extern const drain *const drains[DRAINS];
+    immediate_drain, batched_drain, microtask_drain, pool_drain, fifo_drain, fair_drain,
+    timed_drain;
+extern const drain *const drains[DRAINS]; /* the simplest first */
 
 /* Fills `chosen` with the drains that the settings ask for, and returns how many. */
 size_t choose_drains(drain chosen[MOST_DRAINS]);

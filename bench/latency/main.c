@@ -30,28 +30,35 @@ static bool raise_descriptor_limit(void)
 
 static void compare_drains(const script *load)
 {
-    static summary rows[MOST_DRAINS];
+    static table t;
     static drain chosen[MOST_DRAINS];
     const size_t count = choose_drains(chosen), repeats = settings.repeats;
-    const double capacity = settings.ramp ? run(&capped_drain, load, 0).bytes_per_s : 0;
+    const double pace = settings.ramp ? run(&capped_drain, load, 0).bytes_per_s
+                                      : (double)settings.rate * load->line_size;
     result *runs = allocate(count * repeats, sizeof *runs);
+    size_t baseline = 0;
 
-    /* Interleaved, so that a noisy moment does not fall on one drain. */
+    /* Interleaved, forwards and then backwards, so that neither noise nor drift falls on one. */
     for (size_t r = 0; r < repeats; r++) {
         fprintf(stderr, "%s, run %zu of %zu:", settings.scenario, r + 1, repeats);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t n = 0; n < count; n++) {
+            const size_t i = r % 2 ? count - 1 - n : n;
+
             fprintf(stderr, " %s", chosen[i].name);
-            runs[i * repeats + r] = run(&chosen[i], load, capacity);
+            runs[i * repeats + r] = run(&chosen[i], load, pace);
         }
         fputc('\n', stderr);
     }
+    while (chosen[baseline].unloaded && baseline + 1 < count)
+        baseline++;
+    t = (table){.count = count, .baseline = &t.rows[baseline], .line_size = load->line_size};
     for (size_t i = 0; i < count; i++)
-        rows[i] = summarise(&chosen[i], &runs[i * repeats], repeats);
+        t.rows[i] = summarise(&chosen[i], &runs[i * repeats], &runs[baseline * repeats], repeats);
     free(runs);
-    print_table(rows, count);
-    print_advice(rows, count);
+    print_table(&t);
+    print_advice(&t);
     fflush(stdout); /* before the next scenario's progress, where both go to one pipe */
-    write_files(rows, count);
+    write_files(&t);
 }
 
 int main(int argc, char **argv)

@@ -1,15 +1,22 @@
 build/latency: $(wildcard bench/latency/*.c bench/latency/drains/*.c) corpus/gen.c \
 		build/libunmux.a $(COMMON)
-	@echo "Building $@" && $(COMPILE) -pthread -luv
+	@echo "Building $@" && $(COMPILE) -pthread -luv -lm
 
-# Three runs fit in a minute. The report takes more.
+# Three runs take about a minute. The report takes more.
 LATENCY_REPEATS := $(if $(filter report,$(MAKECMDGOALS)),5,3)
 LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 20 --repeats 1)
 
 latency: build/latency
-	@build/latency --scenario backlog,attach --repeats $(LATENCY_REPEATS) \
+	@build/latency --scenario backlog,attach,message --repeats $(LATENCY_REPEATS) \
 		--csv build/results/latency.csv $(LATENCY_BRIEF) $(LATENCY_FLAGS)
 	@echo "Wrote build/results/latency.csv"
 
 latency-sweep: build/latency
 	@sh bench/latency/sweep.sh $(LATENCY_BRIEF) $(LATENCY_FLAGS)
+
+# It needs root, so `make report` leaves it out. Its brief runs are full length, since a
+# daemon comes in bursts.
+DOCKER_BRIEF := --repeats 1 --drains greedy,timed
+latency-docker: build/latency
+	@sh tests/live/dockerd.sh --required sh bench/latency/docker.sh \
+		$(if $(BRIEF),$(DOCKER_BRIEF)) $(LATENCY_FLAGS)

@@ -4,8 +4,8 @@
 
 #include "result.h"
 
-/* Runs in a new process, so that each run has its own loop and peak memory. With a capacity, in
- * bytes a second, the load ramps around it; with 0 the sockets are kept full. */
-result run(const drain *d, const script *load, double capacity);
+/* Runs in a new process, so that each run has its own loop and peak memory. The pace is the
+ * offered load in bytes a second, or the middle of a ramp; with 0 the scenario sets the load. */
+result run(const drain *d, const script *load, double pace);
 
 #endif

@@ -2,13 +2,19 @@
 
 #include <string.h>
 
-/* A standing backlog looks the same at every moment, so its runs can be short. The others have no
- * warm-up, and last for about a service's first second, or for three bursts. */
+/* A standing backlog looks the same at every moment, so its runs can be short. The others last for
+ * about a service's first second, or for three bursts. */
 const scenario scenarios[SCENARIOS] = {
-    {"backlog", "the sockets have long been full", 64, 100, 400, .warm_up = true},
-    {"attach", "the host meets every full socket at once", 640, 100, 750, .warm_up = false},
-    {"bursts", "each gets 64 KiB at once, every 500 ms", 640, 1000, 1500, .burst_ms = 500},
-    {"mixed", "attach, and every eighth costs 50 us a frame", 64, 100, 1000, .costly_every = 8},
+    {"backlog", "the sockets have long been full", 64, 100, 400, 1, .warm_up = true},
+    {"attach", "the host meets every full socket at once", 640, 100, 750, 1, .warm_up = false},
+    {"message", "backlog, and a quiet message has many frames", 640, 100, 400, 1000,
+     .warm_up = true},
+    {"bursts", "each gets 64 KiB at once, every 500 ms", 640, 1000, 1500, 1, .burst_ms = 500},
+    {"mixed", "attach, and every eighth costs 50 us a frame", 64, 100, 1000, 1, .costly_every = 8},
+    {"change", "backlog, and in its middle half a frame costs 50 us", 64, 50, 1000, 1,
+     .warm_up = true, .changes = true},
+    {"output", "backlog, and all share one slow output", 50, 100, 1000, 1, .warm_up = true,
+     .consumer_rate = 1 << 20},
 };
 
 const scenario *scenario_of(const char *label)

@@ -7,14 +7,16 @@
 
 typedef struct scenario {
     const char *name, *about;
-    uint64_t connections, sink_ns, milliseconds; /* unless a flag says otherwise */
-    uint64_t burst_ms;                           /* or 0 to keep the sockets full */
+    uint64_t connections, sink_ns, milliseconds, probe_frames,
+        consumer_rate;     /* unless a flag says otherwise */
+    uint64_t burst_ms;     /* or 0 to keep the sockets full */
     unsigned costly_every; /* one in so many busy connections costs COSTLY_NS a frame */
+    bool changes;          /* all do, in the middle half of a run */
     bool warm_up;
 } scenario;
 
 enum {
-    SCENARIOS = 4,
+    SCENARIOS = 7,
     COSTLY_NS = 50000
 };
 

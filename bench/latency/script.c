@@ -21,8 +21,22 @@ enum {
     PROBES = 1 << 14
 };
 
-static script overlapped(script s)
+static size_t after_line(const script *s, size_t at)
 {
+    const uint8_t *newline = s->raw ? memchr(s->wire + at, '\n', s->size - at) : NULL;
+
+    if (!s->raw)
+        return at + UNMUX_HEADER_SIZE + script_length(s, at);
+    return newline ? (size_t)(newline - s->wire) + 1 : s->size;
+}
+
+static script finished(script s)
+{
+    size_t lines = 0;
+
+    for (size_t at = 0; at < s.size; at = after_line(&s, at))
+        lines++;
+    s.line_size = (double)s.size / (double)lines;
     for (size_t i = 0; i < SCRIPT_OVERLAP; i++)
         s.wire[s.size + i] = s.wire[i];
     return s;
@@ -39,9 +53,9 @@ script script_generate(const char *name, size_t size)
     if (size == 0)
         size = workload == GEN_HUGE ? HUGE_SIZE : USUAL_SIZE;
 
-    script s = {allocate(size + SCRIPT_OVERLAP, 1), 0, workload == GEN_TTY};
+    script s = {allocate(size + SCRIPT_OVERLAP, 1), .raw = workload == GEN_TTY};
     s.size = gen_fill(s.wire, workload, size, 1);
-    return overlapped(s);
+    return finished(s);
 }
 
 /* How much of a capture can be repeated: all of it, or its whole frames if it was cut short. */
@@ -87,12 +101,12 @@ script script_load(const char *path, size_t size)
         memcpy(s.wire + at, capture, once);
     munmap(capture, (size_t)file.st_size);
     close(fd);
-    return overlapped(s);
+    return finished(s);
 }
 
 script script_of_probes(void)
 {
-    script s = {allocate(PROBES * PROBE_SIZE + SCRIPT_OVERLAP, 1), PROBES * PROBE_SIZE, false};
+    script s = {allocate(PROBES * PROBE_SIZE + SCRIPT_OVERLAP, 1), .size = PROBES * PROBE_SIZE};
 
     for (unsigned i = 0; i < PROBES; i++) {
         uint8_t *frame = s.wire + i * PROBE_SIZE;
@@ -100,7 +114,7 @@ script script_of_probes(void)
         unmux_encode_header(frame, UNMUX_STDOUT, PROBE_SIZE - UNMUX_HEADER_SIZE);
         snprintf((char *)frame + UNMUX_HEADER_SIZE, PROBE_SIZE, "%07u\n", i);
     }
-    return overlapped(s);
+    return finished(s);
 }
 
 size_t script_stagger(const script *s, size_t at)
@@ -108,6 +122,6 @@ size_t script_stagger(const script *s, size_t at)
     const size_t target = at + 20000;
 
     while (!s->raw && at < target && at < s->size)
-        at += UNMUX_HEADER_SIZE + script_length(s, at);
+        at = after_line(s, at);
     return (s->raw ? target : at) % s->size;
 }

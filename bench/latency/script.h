@@ -16,6 +16,7 @@ typedef struct script {
     uint8_t *wire; /* `size` bytes, then the first SCRIPT_OVERLAP again, so that no read wraps */
     size_t size;
     bool raw;
+    double line_size; /* the mean size of a frame with its header, or of a raw line */
 } script;
 
 /* These exit with a message if they cannot. A size of 0 asks for the usual one. */

@@ -19,7 +19,8 @@ static struct settings given = {.scenario = (char[]){"backlog"},
                                 .sink_ns = BY_SCENARIO,
                                 .milliseconds = BY_SCENARIO,
                                 .probe_us = BY_SCENARIO,
-                                .probe_frames = 1,
+                                .probe_frames = BY_SCENARIO,
+                                .consumer_rate = BY_SCENARIO,
                                 .repeats = 7,
                                 .target_us = 1000,
                                 .budget_bytes = UNMUX_TURN_BYTES,
@@ -38,6 +39,8 @@ static const struct flag {
     {"workload", "NAME", "what they carry: see unmux-gen --help", .text = &S.workload},
     {"input", "FILE", "carry this capture instead, repeated", .text = &S.input},
     {"sink-ns", "N", "the sink's cost per frame", .number = &S.sink_ns, 0, 10000000},
+    {"rate", "N", "offer N frames a second in all, not full sockets", .number = &S.rate, 1,
+     1 << 30},
     {"target-us", "N", "advise on a p99 wait within this", .number = &S.target_us, 1, 60000000},
     {"budget-bytes", "N", "fair's bytes per turn; 0 is no limit", .number = &S.budget_bytes, 0,
      1 << 30},
@@ -53,6 +56,9 @@ static const struct flag {
     {"probe-frames", "N", "frames in a quiet message, timed to its last", .number = &S.probe_frames,
      1, 10000},
     {"probe-us", "N", "time between the quiet messages", .number = &S.probe_us, 20, 100000},
+    {"docker", "SOCKET", "for latency-docker: take the load from this daemon", .text = &S.docker},
+    {"containers", "A,B", "its containers, which all repeat --input's one line",
+     .text = &S.containers},
     {"milliseconds", "N", "length of one run", .number = &S.milliseconds, 20, 60000},
     {"repeats", "N", "runs of each drain, interleaved", .number = &S.repeats, 1, 99},
     {"csv", "FILE", "write one row per drain", .text = &S.csv},
@@ -118,10 +124,8 @@ void parse_settings(int argc, char **argv)
         errx(EXIT_USAGE, "'%s' is not an option; to replay a file, use --input", argv[optind]);
     if (given.scenario[strcspn(given.scenario, "\"\n")])
         errx(EXIT_USAGE, "--scenario goes into a CSV file, so it cannot hold a quote");
-    if (given.late_joiner && given.ramp)
-        errx(EXIT_USAGE, "a late joiner's log is all there at once, so it excludes --ramp");
-    if (given.no_back_pressure && !given.consumer_rate)
-        errx(EXIT_USAGE, "--no-back-pressure needs --consumer-rate");
+    if (!given.docker != !given.containers)
+        errx(EXIT_USAGE, "--docker and --containers need each other");
     if (given.input)
         given.workload = "input";
     if (given.late_joiner)
@@ -140,11 +144,18 @@ bool next_scenario(void)
     if (!settings.scenario)
         return false;
     settings.shape = scenario_of(settings.scenario);
-    if (settings.shape->burst_ms && (given.ramp || given.late_joiner))
-        errx(EXIT_USAGE, "bursts set their own load, so they exclude --ramp and --late-joiner");
+    if (!!settings.shape->burst_ms + given.ramp + !!given.late_joiner + !!given.rate +
+            !!given.docker >
+        1)
+        errx(EXIT_USAGE,
+             "bursts, --rate, --ramp, --late-joiner and --docker each set the load, so choose one");
     settings.connections = choose(given.connections, settings.shape->connections);
     settings.sink_ns = choose(given.sink_ns, settings.shape->sink_ns);
     settings.milliseconds = choose(given.milliseconds, settings.shape->milliseconds);
+    settings.probe_frames = choose(given.probe_frames, settings.shape->probe_frames);
+    settings.consumer_rate = choose(given.consumer_rate, settings.shape->consumer_rate);
+    if (settings.no_back_pressure && !settings.consumer_rate)
+        errx(EXIT_USAGE, "--no-back-pressure needs --consumer-rate");
     /* Longer messages come less often, so that they take about a twentieth of the loop. */
     settings.probe_us =
         choose(given.probe_us, 200 + (settings.probe_frames - 1) * (settings.sink_ns + 20) / 50);

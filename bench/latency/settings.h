@@ -13,12 +13,19 @@ enum {
 
 extern struct settings {
     char *scenario, *drains, *workload, *input, *csv, *timeline;
+    char *docker, *containers;
     const scenario *shape;
     uint64_t connections, sink_ns, probe_us, probe_frames, milliseconds, repeats, target_us;
     uint64_t budget_bytes, budget_frames, budget_us; /* 0 is no limit */
-    uint64_t late_joiner, consumer_rate;             /* 0 is off */
+    uint64_t rate, late_joiner, consumer_rate;       /* 0 is off */
     bool ramp, no_back_pressure, append;
 } settings;
+
+/* The share of the loop that the sinks need at the set rate. */
+static inline double share_of_loop(void)
+{
+    return (double)settings.rate * (double)settings.sink_ns / 1e9;
+}
 
 /* Exits after --help or a mistake. */
 void parse_settings(int argc, char **argv);

@@ -90,7 +90,7 @@ size_t sink(void *context, const unmux_piece *piece)
 
     if (piece->size > 0 && window_closed)
         return 0;
-    if (piece->size > 0 && settings.consumer_rate && !c->answered && !consumer_take(piece))
+    if (piece->size > 0 && settings.consumer_rate && !c->request && !consumer_take(piece))
         return 0;
     if (!matches_script(c, piece))
         errx(EXIT_FAILURE, "wrong result: a piece differs from what was sent");
@@ -98,7 +98,7 @@ size_t sink(void *context, const unmux_piece *piece)
     if (piece->last) {
         c->worked = work(c->worked, c->steps);
         count(&c->frames, 1);
-        if (c->answered && c->frames == (c->answers + 1) * settings.probe_frames)
+        if (c->answered && c->frames == (c->answers + 1) * c->probe_frames)
             c->answered[c->answers++] = uv_hrtime();
     } else if (c->script->raw) {
         c->worked = work(c->worked, c->steps * count_lines(piece));

@@ -14,7 +14,29 @@ double percentile(double *values, size_t count, double fraction)
     return count > 0 ? values[rank < count ? rank : count - 1] : 0;
 }
 
-summary summarise(const drain *d, const result *runs, size_t count)
+/* The sign test's interval, which assumes nothing of the noise: it leaves out as many values at
+ * each end as keeps the chance of missing the true median within 5%. */
+static estimate estimate_of(double *values, size_t count)
+{
+    const double median = percentile(values, count, 0.5);
+    double chance = ldexp(1, -(int)count); /* that just `out` values lie below the true median */
+    double tail = chance;
+    size_t out = 0;
+
+    for (;; out++) {
+        chance *= (double)(count - out) / (double)(out + 1);
+        tail += chance;
+        if (tail > 0.025)
+            return (estimate){median, values[out], values[count - 1 - out]};
+    }
+}
+
+static double over(double a, double b)
+{
+    return b > 0 ? a / b : 0;
+}
+
+summary summarise(const drain *d, const result *runs, const result *baseline, size_t count)
 {
     summary s = {.drain = d};
     double *values = allocate(count, sizeof *values);
@@ -26,6 +48,13 @@ summary summarise(const drain *d, const result *runs, size_t count)
         *(double *)((char *)&s.low + at) = values[0];
         *(double *)((char *)&s.high + at) = values[count - 1];
     }
+    for (size_t i = 0; i < count; i++)
+        values[i] = over(runs[i].bytes_per_s, baseline[i].bytes_per_s);
+    s.speed = estimate_of(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = over(runs[i].bytes_per_s * baseline[i].cpu_percent,
+                         baseline[i].bytes_per_s * runs[i].cpu_percent);
+    s.cpu_speed = estimate_of(values, count);
     free(values);
     return s;
 }

@@ -7,8 +7,7 @@ enum {
 };
 
 static const feeder *schedule;
-static const connection *probed;
-static size_t probes;
+static const connection *quiet_ends, *request_ends;
 
 static struct {
     _Atomic uint64_t last;
@@ -18,17 +17,29 @@ static struct {
     size_t count, room;
 } ticks;
 
-void waits_open(const feeder *f, connection *quiet)
+static size_t count_probes(const series *s)
+{
+    return (schedule->end - schedule->start + s->every_ns - 1) / s->every_ns;
+}
+
+static void expect(const series *s, connection *ends)
+{
+    for (size_t i = 0; i < s->count; i++) {
+        ends[i].probe_frames = s->frames;
+        ends[i].probes = (count_probes(s) + s->count - 1 - i) / s->count;
+        ends[i].answered = allocate(ends[i].probes, sizeof *ends[i].answered);
+    }
+}
+
+void waits_open(const feeder *f, connection *quiet, connection *requests)
 {
     const uint64_t length = f->end - f->start;
 
     schedule = f;
-    probed = quiet;
-    probes = (length + f->probe_ns - 1) / f->probe_ns;
-    for (size_t i = 0; i < f->quiet_count; i++) {
-        quiet[i].probes = (probes + f->quiet_count - 1 - i) / f->quiet_count;
-        quiet[i].answered = allocate(quiet[i].probes, sizeof *quiet[i].answered);
-    }
+    quiet_ends = quiet;
+    request_ends = requests;
+    expect(&f->quiet, quiet);
+    expect(&f->requests, requests);
     ticks.room = 2 * length / TICK_NS; /* libuv rounds to milliseconds, so a tick can be early */
     ticks.all = allocate(ticks.room, sizeof *ticks.all);
     ticks.last = uv_hrtime();
@@ -49,12 +60,18 @@ uint64_t waits_tick(void)
     return now - last;
 }
 
-bool waits_over(void)
+static bool all_answered(const series *s, const connection *ends)
 {
-    for (const connection *c = probed; c < probed + schedule->quiet_count; c++)
+    for (const connection *c = ends; c < ends + s->count; c++)
         if (c->answers < c->probes)
             return false;
-    return ticks.last >= schedule->end;
+    return true;
+}
+
+bool waits_over(void)
+{
+    return all_answered(&schedule->quiet, quiet_ends) &&
+           all_answered(&schedule->requests, request_ends) && ticks.last >= schedule->end;
 }
 
 /* In microseconds. Notes in the result the shortest wait that the closing cut short. */
@@ -67,16 +84,37 @@ static double wait_of(result *r, uint64_t due, uint64_t served, uint64_t closed)
     return wait;
 }
 
-static void record_probes(result *r, uint64_t closed)
+/* In the order that they were due. The caller frees them. */
+static double *waits_of(result *r, const series *s, const connection *ends, uint64_t closed)
 {
+    const size_t probes = count_probes(s);
     double *waits = allocate(probes, sizeof *waits);
 
     for (size_t i = 0; i < probes; i++) {
-        const uint64_t at = probed[i % schedule->quiet_count].answered[i / schedule->quiet_count];
+        const uint64_t at = ends[i % s->count].answered[i / s->count];
 
-        waits[i] = wait_of(r, schedule->start + i * schedule->probe_ns, at ? at : closed, closed);
-        r->unanswered += at == 0 || at >= closed;
+        waits[i] = wait_of(r, schedule->start + i * s->every_ns, at ? at : closed, closed);
+        r->unanswered += ends == quiet_ends && (at == 0 || at >= closed);
     }
+    return waits;
+}
+
+static void record_requests(result *r, uint64_t closed)
+{
+    const size_t probes = count_probes(&schedule->requests);
+    double *waits = waits_of(r, &schedule->requests, request_ends, closed);
+
+    r->request_p50 = percentile(waits, probes, 0.5);
+    r->request_p99 = percentile(waits, probes, 0.99);
+    r->request_max = percentile(waits, probes, 1);
+    free(waits);
+}
+
+static void record_messages(result *r, uint64_t closed)
+{
+    const size_t probes = count_probes(&schedule->quiet);
+    double *waits = waits_of(r, &schedule->quiet, quiet_ends, closed);
+
     for (size_t i = 0; i < SLICES; i++) {
         const size_t from = probes * i / SLICES, size = probes * (i + 1) / SLICES - from;
 
@@ -109,6 +147,7 @@ void waits_record(result *r, uint64_t closed)
 {
     r->cut = INFINITY;
     r->feeder_late = (double)schedule->late_ns / 1e3;
-    record_probes(r, closed);
+    record_messages(r, closed);
+    record_requests(r, closed);
     record_ticks(r, closed);
 }

@@ -1,10 +1,14 @@
 #!/bin/sh
-# Usage: dockerd.sh COMMAND...
+# Usage: dockerd.sh [--required] COMMAND...
 # Runs a command with DOCKER_HOST set to a private dockerd that has the image "busybox-local". The
-# daemon touches no network setting, and is gone afterwards. Where none can run, this says why.
+# daemon touches no network setting, and is gone afterwards. Where none can run, this says why,
+# and with --required fails.
 # Its ID is in the file $DAEMON_PIDFILE, and if the command kills it, it starts again.
 set -eu
+required=
+[ "$1" != --required ] || { required=1 && shift; }
 skip() {
+    [ -z "$required" ] || { echo "Cannot run a private dockerd: $1" >&2 && exit 1; }
     echo "SKIPPED the tests against a real daemon: $1"
     exit 0
 }
@@ -57,7 +61,7 @@ done
 
 mkdir -p "$state/image/bin"
 cp /bin/busybox "$state/image/bin"
-for command in sh sed seq sleep head tr true; do ln -s busybox "$state/image/bin/$command"; done
+for command in sh sed seq sleep head taskset tr true; do ln -s busybox "$state/image/bin/$command"; done
 tar -C "$state/image" -c . | docker import - busybox-local >/dev/null
 docker run --rm --network none busybox-local true 2>"$state/refusal" ||
     skip "containers do not run here: $(cat "$state/refusal")"

@@ -17,6 +17,6 @@ static void one_read(connection *c)
 }
 
 const drain capped_drain = {
-    .name = "capped", .about = "greedy, within libuv's 32 reads", .ready = capped};
+    .name = "capped", .about = "libuv's own: to a short read, or 32 reads", .ready = capped};
 const drain one_read_drain = {
     .name = "one-read", .about = "one 64 KiB read per connection", .ready = one_read};

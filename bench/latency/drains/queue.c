@@ -1,6 +1,7 @@
 /* unmux's own drains: one queue for all connections, and one of its turns after each poll. */
 #include "bench/latency/drain.h"
 #include "bench/latency/settings.h"
+#include "bench/latency/turns.h"
 #include "unmux_queue.h"
 
 typedef struct entry {
@@ -9,8 +10,6 @@ typedef struct entry {
 } entry;
 
 static unmux_queue queue;
-static uv_check_t check;
-static uv_idle_t idle;
 static uint64_t turn_ns;
 
 static unmux_status serve(void *context, unmux_budget *budget)
@@ -18,10 +17,12 @@ static unmux_status serve(void *context, unmux_budget *budget)
     connection *c = context;
     const unmux_action action = connection_serve(c, budget);
 
-    if (action == UNMUX_CALL_AGAIN)
+    if (action == UNMUX_WAIT_FOR_SINK) /* the output is full for all of them */
+        unmux_queue_end_turn(&queue);
+    if (action != UNMUX_WAIT_FOR_INPUT)
         return UNMUX_YIELDED;
     ((entry *)c->state)->queued = false;
-    connection_rest(c, action);
+    connection_poll(c, true);
     return UNMUX_NEED_INPUT;
 }
 
@@ -38,13 +39,9 @@ static bool counted_turns(void)
     return more;
 }
 
-static void on_check(uv_check_t *handle)
+static bool timed_turn(void)
 {
-    (void)handle;
-    if (turn_ns ? unmux_queue_turn_for(&queue, turn_ns, uv_hrtime, serve) : counted_turns())
-        uv_idle_start(&idle, stay_awake);
-    else
-        uv_idle_stop(&idle);
+    return unmux_queue_turn_for(&queue, turn_ns, uv_hrtime, serve);
 }
 
 static void ready(connection *c)
@@ -61,12 +58,8 @@ static void ready(connection *c)
 static void open_entry(connection *c, const drain *d)
 {
     ((entry *)c->state)->node.context = c;
-    if (!uv_is_active((uv_handle_t *)&check)) {
-        turn_ns = d->turn_ns;
-        uv_idle_init(uv_default_loop(), &idle);
-        uv_check_init(uv_default_loop(), &check);
-        uv_check_start(&check, on_check);
-    }
+    turn_ns = d->turn_ns;
+    take_turns(turn_ns ? timed_turn : counted_turns);
 }
 
 const drain fair_drain = {.name = "fair",
