@@ -6,8 +6,11 @@ FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 FUZZ_JOBS ?= 1
 FUZZ_SANITIZER ?= address
+FUZZ_MAX_SIZE ?= 16M
+FUZZ_MINIMISE_SECONDS ?= 20
 FUZZ_SOURCES := $(KERNEL)
-export FUZZ_SECONDS FUZZ_JOBS FUZZ_SANITIZER FUZZ_DECODER FUZZ_SOURCES
+export FUZZ_SECONDS FUZZ_JOBS FUZZ_SANITIZER FUZZ_MAX_SIZE FUZZ_MINIMISE_SECONDS
+export FUZZ_DECODER FUZZ_SOURCES
 
 # libFuzzer is part of clang, so CC counts only if it names one.
 FUZZ_CC := $(if $(findstring clang,$(CC)),$(CC),clang)
@@ -28,8 +31,9 @@ endif
 
 # The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
 # they get in `make test`. MSan must see every store.
-MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) fuzz/harness/input.c fuzz/harness/oracle.c \
-	fuzz/harness/turn_oracle.c fuzz/harness/load.c fuzz/engines/mutator.c
+MUTATOR := fuzz/engines/mutator.c fuzz/engines/sizes.c
+MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) corpus/gen.c $(wildcard fuzz/engines/*.c) \
+	$(addprefix fuzz/harness/,counter.c input.c scale.c stream.c oracle.c turn_oracle.c load.c)
 UNCHECKED := -fno-sanitize=address,undefined
 
 # Builds every target in folder $1: compiler $2 with flags $3, $4 for the kernel alone (it guides the
@@ -49,7 +53,7 @@ $(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SU
 	@$(firstword $7) -o $$@ $$(filter %.o,$$^) $$(DECODER_FLAGS) $(wordlist 2,$(words $7),$7) $$(LDFLAGS)
 endef
 
-MUTATOR := fuzz/engines/mutator.c fuzz/engines/mutator_libfuzzer.c
+LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 COVERAGE := build/fuzz/coverage
@@ -63,10 +67,10 @@ export AFL_QUIET := 1
 ifdef LIB_FUZZING_ENGINE
 # As OSS-Fuzz builds: the caller's flags choose the sanitizer and the instrumentation.
 LIBFUZZER := build/fuzz/custom
-$(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
+$(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),$$(UNCHECKED),\
-	$(MUTATOR),$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+	$(LIBFUZZER_MUTATOR),$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 endif
 $(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),,\
 	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
@@ -76,18 +80,21 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: fuzz/engines/mutator.c fuzz/engines/mutator_afl.c model/reference.c $(COMMON)
+build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/mutator_afl.c fuzz/harness/scale.c model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 
+build/fuzz/minimise: fuzz/campaign/minimise.c fuzz/harness/scale.c model/reference.c $(COMMON)
+	@mkdir -p $(@D)
+	@$(CC) $(PROGRAM_FLAGS) -O2 -o $@ $(filter %.c,$^)
+
 .PHONY: fuzz fuzz-afl fuzz-targets fuzz-replay fuzz-coverage fuzz-seeds
 fuzz-targets: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
-	$(if $(OUT),for t in $(FUZZ_TARGET); do \
-		cp $(LIBFUZZER)/$$t '$(OUT)' && cp fuzz/engines/unmux.dict '$(OUT)'/$$t.dict || exit; done)
+	@sh fuzz/campaign/export.sh $(LIBFUZZER) '$(or $(OUT),$(LIBFUZZER))' $(FUZZ_TARGET)
 
 # Whichever engine runs, the libFuzzer build confirms and minimises the findings, and the coverage
 # build measures what was reached.
-fuzz fuzz-afl: $(FUZZ_TARGET:%=$(LIBFUZZER)/%) $(FUZZ_TARGET:%=$(COVERAGE)/%)
+fuzz fuzz-afl: $(FUZZ_TARGET:%=$(LIBFUZZER)/%) $(FUZZ_TARGET:%=$(COVERAGE)/%) build/fuzz/minimise
 
 fuzz:
 	@sh fuzz/campaign/campaign.sh libfuzzer $(LIBFUZZER) $(LIBFUZZER) $(FUZZ_TARGET)

@@ -1,6 +1,7 @@
 /* The `decode` target for a user's decoder. It takes the same inputs, but only their reads and
  * stream count, since modes, limits and pieces are the kernel's own. */
 #include "adapter.h"
+#include "fuzz/harness/counter.h"
 #include "fuzz/harness/harness.h"
 
 enum {
@@ -71,7 +72,7 @@ static void sink(int stream, const void *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_input input = fuzz_parse(data, size);
+    fuzz_input input = fuzz_parse_stream(data, size);
     const ref_stream ref = fuzz_reference(&input, &(unmux_decoder){0});
     const bool message = expect(&ref, input.size), well_formed = ref.verdict == UNMUX_OK;
 
@@ -80,6 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     anything_may_follow = !well_formed && !adapter_is_strict;
     const bool succeeded = adapter_decode(source, sink);
 
+    fuzz_count_decoded(reader.at < ref.offset ? reader.at : ref.offset);
     NOTE("The decoder %s", succeeded ? "succeeded" : "reported an error");
     for (int i = 0; i < OUTPUTS; i++) {
         const output *o = &outputs[i];

@@ -8,7 +8,8 @@ work=build/campaign
 results=build/results/fuzz-$engine.csv
 history=$work/history.csv
 
-for setting in "FUZZ_SECONDS=$FUZZ_SECONDS" "FUZZ_JOBS=$FUZZ_JOBS"; do
+for setting in "FUZZ_SECONDS=$FUZZ_SECONDS" "FUZZ_JOBS=$FUZZ_JOBS" \
+    "FUZZ_MINIMISE_SECONDS=$FUZZ_MINIMISE_SECONDS"; do
     case ${setting#*=} in
     '' | 0* | *[!0-9]*) echo "$setting is not a whole number above 0" >&2 && exit 2 ;;
     esac
@@ -19,11 +20,7 @@ done
 . "fuzz/engines/$engine.sh"
 . fuzz/campaign/findings.sh
 . fuzz/campaign/profile.sh
-
-# A user's decoder starts from the seeds of ours.
-seeds() {
-    if [ "$1" = adapter ]; then echo corpus/seeds/decode; else echo "corpus/seeds/$1"; fi
-}
+. fuzz/campaign/targets.sh
 
 prepare() {
     mkdir -p "$work/$1/corpus" "$work/$1/findings" "$work/$1/new" "$(seeds "$1")"
@@ -39,15 +36,16 @@ prepare() {
     done >"$work/$1/replay.log"
 }
 
-# Prints a target's "executions edges seconds" so far, over all its workers.
+# Prints a target's "executions bytes edges seconds" so far, over all its workers.
 total() {
     {
-        cat "$work/$1/$engine".*.runs | od -An -v -tu8 -w8 | sed 's/^/runs /'
+        cat "$work/$1/$engine".*.runs | od -An -v -tu8 -w16 | sed 's/^/runs /'
         date -r "$work/$1/$engine.started" '+started %s.%N'
         date -r "$work/$1/$engine.running" '+running %s.%N'
         edges "$1" | sed 's/^/edges /'
-    } 2>/dev/null | awk '$1 == "runs" { runs += $2 } $2 > most[$1] { most[$1] = $2 }
-        END { printf "%.0f %d %.1f\n", runs, most["edges"], most["running"] - most["started"] }' || true
+    } 2>/dev/null | awk '$1 == "runs" { runs += $2; bytes += $3 } $2 > most[$1] { most[$1] = $2 }
+        END { printf "%.0f %.0f %d %.1f\n", runs, bytes, most["edges"],
+            most["running"] - most["started"] }' || true
 }
 
 # Drops the jobs that have ended, and marks the time on the others. A job is PID:TARGET.
@@ -71,21 +69,27 @@ finish_batch() {
         due=$((due + (due < 100 ? due : 100)))
         for name in $batch; do
             total "$name" | awk -v name="$name" -v limit="$FUZZ_SECONDS" \
-                '{ printf "%-10s %4d/%d s %12s executions %6d edges\n", name, $3 + 0.5, limit, $1, $2 }'
+                '{ printf "%-10s %4d/%d s %12s executions %6d edges\n", name, $4 + 0.5, limit, $1, $3 }'
         done
     done
     batch='' started=0
 }
 
-# Prints "lines,branches": the percentages that the targets' seeds and corpora reach together.
-reach() {
+# Measures what the targets' seeds and corpora reach together.
+measure() {
     rm -rf "$work/profiles"
     for name; do
         profile "$work/profiles" "$name" "$work/$name/corpus" "$(seeds "$name")" || return
     done
-    coverage_by_file "$work/profiles" | awk -F, 'NR > 1 { for (i = 2; i <= 5; i++) n[i] += $i }
+    coverage_by_file "$work/profiles" >"$work/coverage.csv"
+}
+
+# Prints "lines,branches": the percentages reached of the files in list $1, or of all if it is empty.
+reach() {
+    awk -F, -v files=" $1 " '
+        NR > 1 && (files == "  " || index(files, " " $1 " ")) { for (i = 2; i <= 5; i++) n[i] += $i }
         function share(all, missed) { return all ? int(1000 * (all - missed) / all) / 10 : 100 }
-        END { print share(n[2], n[3]) "," share(n[4], n[5]) }'
+        END { print share(n[2], n[3]) "," share(n[4], n[5]) }' "$work/coverage.csv"
 }
 
 # shellcheck disable=SC2317 # the trap calls it
@@ -97,6 +101,7 @@ stop() {
 jobs='' batch='' started=0 stopped='' reached='' status=0
 workers=$((FUZZ_JOBS > $# ? FUZZ_JOBS / $# : 1))
 date=$(date -u +%Y-%m-%dT%H:%M:%SZ)
+kernel=$([ -n "${FUZZ_DECODER:-}" ] || sh fuzz/campaign/kernel-id.sh)
 trap stop INT TERM
 echo "Fuzzing $* with $engine, $FUZZ_SECONDS s each. Ctrl-C stops, and keeps the work."
 for target; do
@@ -118,15 +123,15 @@ finish_batch
 
 rows=''
 for target in $reached; do
-    read -r executions edges seconds <<END
+    read -r executions bytes edges seconds <<END
 $(total "$target")
 END
     collect "$target"
-    findings=0
+    findings=$(find "$work/$target/new" -type f | wc -l)
     for file in "$work/$target/new"/*; do
         [ -e "$file" ] || continue
-        triage "$target" "$file"
-        findings=$((findings + 1)) status=1
+        triage "$target" "$file" $(((FUZZ_MINIMISE_SECONDS + findings - 1) / findings))
+        status=1
     done
     if [ "$executions$findings$stopped" = 00 ]; then
         echo "$engine did not run $target:" >&2
@@ -134,22 +139,32 @@ END
         status=2
     fi
     corpus=$(find "$work/$target/corpus" -type f | wc -l)
-    rows="$rows $engine,$target,$FUZZ_SANITIZER,$seconds,$executions,$edges,$corpus,$findings"
+    rows="$rows $engine,$target,$FUZZ_SANITIZER,$seconds,$executions,$edges,$corpus,$findings:$bytes"
 done
 
 # A failing input would end the measurement too, and a decoder with no source has nothing to measure.
 shares=,
 # shellcheck disable=SC2086 # a list of names
-[ $status != 0 ] || [ -z "$FUZZ_SOURCES" ] || shares=$(reach $reached) || shares=,
-echo engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent,branches_percent \
-    >"$results"
-[ -e "$history" ] || cp "$results" "$history"
-for row in $rows; do echo "$row,$date,$shares"; done | tee -a "$history" >>"$results"
+if [ $status = 0 ] && [ -n "$FUZZ_SOURCES" ] && measure $reached; then shares=$(reach ''); fi
+columns=engine,target,sanitizer,seconds,executions,edges,corpus,findings,date
+columns=$columns,lines_percent,branches_percent,bytes,kernel
+echo $columns >"$results"
+for row in $rows; do echo "${row%:*},$date,$shares,${row#*:},$kernel"; done >>"$results"
 
-awk -F, '{ printf "%s%-10s %8s %12s %10s %6s %7s %9s\n", (NR == 1 ? "\n" : ""), $2, $4, $5,
-    (NR == 1 ? "per second" : $4 > 0 ? int($5 / $4) : "-"), $6, $7, $8 }' "$results"
-[ -n "${FUZZ_DECODER:-}" ] && code='your decoder' || code=kernel/
-[ "$shares" = , ] || echo "Reached ${shares%,*}% of the lines and ${shares#*,}% of the branches of $code"
+# Rows from before a column was added leave it empty.
+touch "$history"
+awk -F, -v OFS=, -v columns=$columns 'BEGIN { print columns; count = split(columns, names) }
+    FNR > 1 { $count = $count ""; print }' "$history" "$results" >"$history.new"
+mv "$history.new" "$history"
+
+awk -F, '{ printf "%s%-10s %8s %12s %10s %10s %6s %7s %9s\n", (NR == 1 ? "\n" : ""), $2, $4, $5,
+    (NR == 1 ? "per second" : $4 > 0 ? int($5 / $4) : "-"),
+    (NR == 1 ? "MB decoded" : int($12 / 1e6)), $6, $7, $8 }' "$results"
+if [ "$shares" != , ]; then
+    files=$(for name in $reached; do [ "$name" = adapter ] || subject "$name"; done | sort -u | xargs)
+    shares=$(reach "$files")
+    echo "Reached ${shares%,*}% of the lines and ${shares#*,}% of the branches of ${files:-your decoder}"
+fi
 awk -F, 'NR > 1 { n += $5 } END { printf "All campaigns so far: %.0f executions, in %s\n", n, FILENAME }' \
     "$history"
 exit "$status"

@@ -5,7 +5,7 @@
 replay() {
     program=$replayer/$1 prefix=$work/$1/new/
     shift
-    "$program" -runs=0 -timeout=5 -artifact_prefix="$prefix" "$@" 2>&1
+    "$program" -runs=0 -timeout=5 -max_len=$((64 << 20)) -artifact_prefix="$prefix" "$@" 2>&1
 }
 
 # Says whether file $2 of target $1 was there before the campaign.
@@ -20,16 +20,18 @@ origin() {
     done
 }
 
-# Minimises a new finding, keeps it, explains it, and says how to replay it.
+# Minimises new finding $2 for up to $3 seconds, keeps it, explains it, and says how to replay it.
 triage() {
-    small=$work/$1/minimised
+    small=$work/$1/minimised outcome=0
     cp "$2" "$small"
-    case ${FUZZ_MINIMISE:-yes}:$2 in
-    no:* | */timeout-*) ;; # each step towards a smaller hang would cost a time-out
-    *) ASAN_OPTIONS=symbolize=0:${ASAN_OPTIONS:-} "$replayer/$1" -minimize_crash=1 -runs=5000 \
-        -seed=1 -timeout=5 -exact_artifact_path="$small" "$2" >"$work/$1/minimise.log" 2>&1 || true ;;
-    esac
+    if [ "${FUZZ_MINIMISE:-yes}" != no ]; then
+        ASAN_OPTIONS=symbolize=0:${ASAN_OPTIONS:-} build/fuzz/minimise "$3" "$replayer/$1" "$small" \
+            >/dev/null 2>&1 || outcome=$?
+        # What was only slow may have been taken for a hang.
+        if replay "$1" "$small" >/dev/null; then cp "$2" "$small"; fi
+    fi
     printf '\nFINDING in %s (%s bytes)\n' "$1" "$(wc -c <"$small")"
+    [ $outcome != 1 ] || echo "Minimising stopped after $3 s. FUZZ_MINIMISE_SECONDS sets the limit."
     origin "$1" "$2"
     kept=$work/$1/findings/$(sha1sum <"$small" | cut -c1-40)
     mv "$small" "$kept"

@@ -42,8 +42,10 @@ missed() {
 
 for target; do
     program=build/fuzz/branches/$target kept=$dir/$target spare=$dir/$target.spare
-    set -- "corpus/seeds/$target" "build/campaign/$target/corpus"
-    mkdir -p "$@" "$kept"
+    set -- "corpus/seeds/$target" "$dir/$target.finds"
+    mkdir -p "$@" "$kept" "build/campaign/$target/corpus"
+    # Seeds are replayed on every mutant, so those with a scale are left out.
+    grep -rL '^unmux-v2' "build/campaign/$target/corpus" | xargs -r cp -t "$2"
     find "$1" -name 'kills-*' -exec cp {} "$kept" \;
     merge -use_counters=0 "$kept" "$dir/inputs"
     merge -use_counters=0 "$kept" "$@"

@@ -9,12 +9,15 @@ export AFL_DISABLE_TRIM=1 # cutting bytes out of a stream mostly breaks its fram
 export AFL_CUSTOM_MUTATOR_LIBRARY="$PWD/build/fuzz/afl-mutator.so"
 
 # Becomes worker $2 of target $1, starting from the seeds and the corpus that both engines share.
+# Its own stages make nothing longer than a small input with a scale.
 start() {
     inputs=$work/$1/afl/inputs.$2
     mkdir -p "$inputs"
     cp -R "$work/$1/corpus/." "$(seeds "$1")/." "$inputs"
-    exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -G 2048 -t 2000 \
-        -x fuzz/engines/unmux.dict -- "$build/$1"
+    FUZZ_LIMIT=$(max_size "$1")
+    export FUZZ_LIMIT
+    exec afl-fuzz -i "$inputs" -o "$work/$1/afl/out" -S "$2" -V "$FUZZ_SECONDS" -t 2000 \
+        -G $((FUZZ_LIMIT < 2080 ? FUZZ_LIMIT : 2080)) -x fuzz/engines/unmux.dict -- "$build/$1"
 }
 
 # Prints each count of edges that a worker of target $1 has reported.
@@ -41,7 +44,7 @@ collect() {
     for file in "$work/$1"/afl/out/*/crashes/id* "$work/$1"/afl/out/*/hangs/id*; do
         case $file in
         *'*') ;;
-        */hangs/*) replay "$1" "$file" >/dev/null || cp "$file" "$work/$1/new/timeout-afl" ;;
+        */hangs/*) replay "$1" "$file" >/dev/null || { store "$work/$1/new" "$file" && break; } ;;
         *) store "$work/$1/new" "$file" ;;
         esac
     done

@@ -4,7 +4,7 @@
 # Becomes worker $2 of target $1. Workers share finds through the corpus folder. Inputs get time in
 # proportion to their speed, or the few that a target stretches would take nearly all of it.
 start() {
-    exec "$build/$1" -max_total_time="$FUZZ_SECONDS" -max_len=2048 -timeout=5 \
+    exec "$build/$1" -max_total_time="$FUZZ_SECONDS" -max_len="$(max_size "$1")" -timeout=5 \
         -entropic_scale_per_exec_time=1 -dict=fuzz/engines/unmux.dict \
         -artifact_prefix="$work/$1/new/" "$work/$1/corpus" "$(seeds "$1")"
 }

@@ -1,27 +1,35 @@
-/* Gives the frame-aware mutator to AFL++, which loads it as a library beside its own stages. */
+/* Gives the frame-aware mutator to AFL++, which loads it as a library beside its own stages,
+ * and inputs of real sizes. FUZZ_LIMIT is the most bytes that one may stand for. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "corpus/random.h"
+#include "fuzz/harness/scale.h"
 #include "mutator.h"
+#include "sizes.h"
 
 typedef struct mutator {
     uint64_t random;
-    uint8_t data[4096];
+    size_t limit;
+    time_share share;
+    uint8_t data[SCALE_SIZE + SMALL_INPUT];
 } mutator;
 
 mutator *afl_custom_init(void *afl, unsigned seed);
 size_t afl_custom_fuzz(mutator *m, uint8_t *data, size_t size, uint8_t **result, uint8_t *other,
                        size_t other_size, size_t max_size);
+uint8_t afl_custom_queue_get(mutator *m, const char *path);
 void afl_custom_deinit(mutator *m);
 
 mutator *afl_custom_init(void *afl, unsigned seed)
 {
+    const char *limit = getenv("FUZZ_LIMIT");
     mutator *m = malloc(sizeof *m);
 
     (void)afl;
     if (m)
-        m->random = seed;
+        *m = (mutator){.random = seed, .limit = limit ? strtoul(limit, NULL, 10) : 0};
     return m;
 }
 
@@ -30,16 +38,29 @@ size_t afl_custom_fuzz(mutator *m, uint8_t *data, size_t size, uint8_t **result,
 {
     (void)other;
     (void)other_size;
-    if (max_size > sizeof m->data)
-        max_size = sizeof m->data;
-    if (size > max_size)
-        size = max_size;
+    (void)max_size; /* its largest file, which is far more */
+    size = size < SMALL_INPUT ? size : SMALL_INPUT;
     memcpy(m->data, data, size);
     *result = m->data;
     /* libFuzzer stacks mutations by itself. AFL++ starts each from its shortest inputs. */
     for (uint32_t depth = 1U << random_below(&m->random, 4); depth > 0; depth--)
-        size = mutate_frames(m->data, size, max_size, &m->random);
+        size = mutate_frames(m->data, size, SMALL_INPUT, &m->random);
+    if (m->limit >= sizeof m->data && large_is_due(&m->share))
+        size = add_scale(m->data, size, m->limit, &m->random);
     return size;
+}
+
+/* An input with a scale is kept but not mutated: each stage would run it hundreds of times. */
+uint8_t afl_custom_queue_get(mutator *m, const char *path)
+{
+    FILE *file = fopen(path, "rb");
+
+    if (!file)
+        return true;
+    const size_t size = fread(m->data, 1, SCALE_SIZE, file);
+
+    fclose(file);
+    return !scale_starts(m->data, size);
 }
 
 void afl_custom_deinit(mutator *m)

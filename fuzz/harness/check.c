@@ -12,6 +12,8 @@ bool fuzz_explaining;
 __attribute__((constructor)) static void read_environment(void)
 {
     fuzz_explaining = getenv("FUZZ_EXPLAIN") != NULL;
+    if (fuzz_explaining) /* a large stream has many notes */
+        setvbuf(stderr, NULL, _IOLBF, 0);
 }
 
 void fuzz_note(const char *format, ...)

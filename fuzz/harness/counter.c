@@ -2,12 +2,13 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static uint64_t *runs;
+static struct {
+    uint64_t runs, bytes;
+} *counts;
 
 __attribute__((constructor)) static void map_counter(void)
 {
@@ -17,16 +18,22 @@ __attribute__((constructor)) static void map_counter(void)
         return;
     const int file = open(path, O_RDWR | O_CREAT, 0666);
 
-    if (file < 0 || ftruncate(file, sizeof *runs) != 0)
+    if (file < 0 || ftruncate(file, sizeof *counts) != 0)
         err(1, "%s", path);
-    runs = mmap(NULL, sizeof *runs, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (runs == MAP_FAILED)
+    counts = mmap(NULL, sizeof *counts, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (counts == MAP_FAILED)
         err(1, "%s", path);
     close(file);
 }
 
 void fuzz_count_run(void)
 {
-    if (runs)
-        ++*runs;
+    if (counts)
+        counts->runs++;
+}
+
+void fuzz_count_decoded(uint64_t bytes)
+{
+    if (counts)
+        counts->bytes += bytes;
 }

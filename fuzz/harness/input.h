@@ -20,26 +20,21 @@ typedef struct fuzz_input {
     size_t chosen;
     const uint8_t *body;
     size_t size;
+    size_t full_read; /* 0 unless the input has a scale */
 } fuzz_input;
 
 /* Starts a run, and so ends the last one's buffers. */
 fuzz_input fuzz_parse(const uint8_t *data, size_t size);
+
+/* With a scale, 8 zeros follow each cycle, so that small steps never cross the whole stream. */
 uint8_t fuzz_choose(fuzz_input *input);
 
 /* A size from one byte: 1 to 191 as they are, then steps of 256, and SIZE_MAX for 0. */
 size_t fuzz_size(uint8_t byte);
 
+unmux_mode fuzz_mode(const fuzz_input *input);
+
 /* A decoder with the head's mode and limit, perhaps just short of offset 2^32. */
 unmux_decoder fuzz_decoder(const fuzz_input *input);
-
-/* Cuts the body into reads of chosen sizes, each ending where its buffer does. */
-typedef struct fuzz_reader {
-    fuzz_input *input;
-    uint8_t *buffer;
-    size_t at;
-} fuzz_reader;
-
-fuzz_reader fuzz_open(fuzz_input *input);
-bool fuzz_read(fuzz_reader *reader, unmux_input *in);
 
 #endif

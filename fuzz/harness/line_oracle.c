@@ -2,6 +2,7 @@
 
 #include "buffers.h"
 #include "check.h"
+#include "stream.h"
 
 void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, const ref_stream *ref)
 {
@@ -11,7 +12,7 @@ void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, con
         (unmux_lines){.timestamps = set[0] & 1, .details = set[0] & 2, .split_stamps = set[0] & 8};
     *o = (line_oracle){.messages.ref = ref};
     for (int i = 0; i < 2; i++) {
-        const size_t capacity = set[1 + i] ? fuzz_size(set[1 + i]) - 1 : input->size;
+        const size_t capacity = fuzz_capacity(input, set[1 + i]) - !input->full_read;
         expected_lines *e = &o->streams[i];
 
         *(i ? &lines->err : &lines->out) =

@@ -20,7 +20,7 @@ typedef struct line_oracle {
 } line_oracle;
 
 /* Sets up the kernel's lines and their oracle from the settings. [0]: bit 0 timestamps, bit 1
- * details, bit 3 split_stamps. [1], [2]: each capacity plus 1, as a size; 0 fits the whole body. */
+ * details, bit 3 split_stamps. [1], [2]: each capacity; without a scale, plus 1. */
 void open_lines(line_oracle *oracle, unmux_lines *lines, const fuzz_input *input,
                 const ref_stream *ref);
 

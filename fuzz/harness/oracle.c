@@ -2,6 +2,7 @@
 
 #include "buffers.h"
 #include "check.h"
+#include "counter.h"
 #include "explain.h"
 
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
@@ -37,4 +38,5 @@ void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_
     NOTE("Verdict: %s", unmux_strerror(unmux_finish(decoder)));
     CHECK_EQ(unmux_finish(decoder), ref->verdict);
     CHECK_EQ(decoder->offset, first_offset + ref->offset);
+    fuzz_count_decoded(ref->offset);
 }

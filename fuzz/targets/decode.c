@@ -39,7 +39,7 @@ static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuz
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    fuzz_input input = fuzz_parse(data, size);
+    fuzz_input input = fuzz_parse_stream(data, size);
     unmux_decoder d = fuzz_decoder(&input);
     const unmux_mode mode = d.mode;
     const uint64_t first_offset = d.offset;

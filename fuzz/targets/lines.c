@@ -239,9 +239,10 @@ static void finish(checker *c)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    checker c = {.input = fuzz_parse(data, size)};
+    checker c = {.input = fuzz_parse_stream(data, size)};
 
-    stretch_body(&c);
+    if (!c.input.full_read)
+        stretch_body(&c);
     c.hostile = c.input.head.settings[0] & 4;
     c.decoder = fuzz_decoder(&c.input);
     c.mode = c.decoder.mode;

@@ -184,7 +184,7 @@ static unmux_action pump_as_chosen(host *h)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    host h = {.input = fuzz_parse(data, size)};
+    host h = {.input = fuzz_parse_stream(data, size)};
     const uint8_t *set = h.input.head.settings;
     unmux_connection *c = &h.connection;
 
@@ -196,7 +196,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     h.hostile = set[0] & 4;
     h.ending = (ending)(set[0] >> 5 & 3);
     h.offers_left = set[4] >= 128 ? set[4] - 128U : SIZE_MAX;
-    h.capacity = set[3] ? fuzz_size(set[3]) : h.input.size + 1;
+    h.capacity = fuzz_capacity(&h.input, set[3]);
     for (int i = 0; i < 2; i++)
         h.buffers[i] = fuzz_alloc(h.capacity);
     if (set[0] & 16) {

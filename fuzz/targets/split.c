@@ -105,9 +105,9 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
 {
     const uint8_t *set = input.head.settings;
     checked_output out =
-        open_output(set[0] ? fuzz_size(set[0]) : input.size + 1, set[2] % MARGIN, &e->bytes[0]);
+        open_output(fuzz_capacity(&input, set[0]), set[2] % MARGIN, &e->bytes[0]);
     checked_output err =
-        open_output(set[1] ? fuzz_size(set[1]) : input.size + 1, set[2] / 8, &e->bytes[1]);
+        open_output(fuzz_capacity(&input, set[1]), set[2] / 8, &e->bytes[1]);
     unmux_splitter s = {
         .out = &out.output, .err = e->merged ? &out.output : &err.output, .path = path};
     unmux_decoder d = e->start;
@@ -169,7 +169,7 @@ static unmux_path fastest_path(void)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static int paths;
-    fuzz_input input = fuzz_parse(data, size);
+    fuzz_input input = fuzz_parse_stream(data, size);
 
     if (paths == 0) {
         CHECK_EQ(unmux_fastest_path(), fastest_path());
