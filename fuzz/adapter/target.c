@@ -31,7 +31,7 @@ static bool expect(const ref_stream *ref, size_t size)
     bool message = false;
 
     for (int i = 0; i < OUTPUTS; i++)
-        outputs[i] = (output){.expected = fuzz_alloc(size)};
+        outputs[i] = (output){.expected = fuzz_scratch(size)};
     for (const ref_frame *f = ref->frames; f < ref->frames + ref->count; f++) {
         output *o = &outputs[output_of(f->stream)];
 

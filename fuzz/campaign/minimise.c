@@ -32,7 +32,7 @@ typedef void edit(size_t place, size_t value);
 static const char *program, *best_path;
 static char *trial_path;
 static input best, trial;
-static size_t body; /* where it starts in the best */
+static size_t body, body_size; /* of the best: where it starts, and its size */
 static ref_stream ref;
 static int failure;
 static bool improved;
@@ -66,7 +66,8 @@ static void find_frames(void)
 {
     body = (scale_starts(best.data, best.size) ? SCALE_SIZE : 0) + FUZZ_HEAD;
     body = body < best.size ? body : best.size;
-    ref = ref_decode_into(ref.frames, best.data + body, best.size - body, UNMUX_FRAMED, 0);
+    body_size = best.size - body;
+    ref = ref_decode_into(ref.frames, best.data + body, body_size, UNMUX_FRAMED, 0);
 }
 
 /* Keeps an edit if the input still fails. */
@@ -113,6 +114,11 @@ static void drop_bytes(size_t at, size_t size)
     memmove(trial.data + at, trial.data + at + size, trial.size - at);
 }
 
+static void drop_from_body(size_t at, size_t size)
+{
+    drop_bytes(body + at, size);
+}
+
 static size_t payload_at(size_t frame)
 {
     return (size_t)(ref.frames[frame].payload - best.data);
@@ -144,6 +150,15 @@ static void shorten(size_t frame, size_t length)
     trial.size += best.size - rest;
 }
 
+static size_t longest_frame(void)
+{
+    size_t longest = 0;
+
+    for (size_t i = 0; i < ref.count; i++)
+        longest = ref.frames[i].size > longest ? ref.frames[i].size : longest;
+    return longest;
+}
+
 static void set_number(size_t number, size_t value)
 {
     fuzz_scale scale = scale_load(trial.data);
@@ -168,13 +183,13 @@ static void shrink(void)
             attempt(clear_bytes, at, size);
     for (size_t i = 0; scaled && i < SCALE_NUMBERS; i++)
         attempt(set_number, i, 0);
-    lower(shorten, SIZE_MAX, best.size - body);
+    lower(shorten, SIZE_MAX, longest_frame());
     thin(drop_frames, &ref.count);
     for (size_t i = 0; i < ref.count; i++)
         lower(shorten, i, ref.frames[i].size);
     for (size_t i = 0; scaled && i < SCALE_NUMBERS; i++)
         lower(set_number, i, scale_load(best.data).numbers[i]);
-    thin(drop_bytes, &best.size);
+    thin(drop_from_body, &body_size);
 }
 
 static void load(void)

@@ -63,7 +63,7 @@ static void grow(slot *s, size_t capacity)
     FORBID(s->block, capacity);
 }
 
-void *fuzz_alloc(size_t size)
+void *fuzz_scratch(size_t size)
 {
     if (used == count)
         add_slots();
@@ -74,10 +74,17 @@ void *fuzz_alloc(size_t size)
     s->buffer = s->block + s->capacity - FOOTPRINT(size);
     s->size = size;
     ALLOW(s->buffer, size);
-    /* What the last run left would often pass for the right answer. */
-    memset(s->buffer, JUNK, size < JUNK_SIZE ? size : JUNK_SIZE);
     UNDEFINE(s->buffer, size);
     return s->buffer;
+}
+
+void *fuzz_alloc(size_t size)
+{
+    /* What the last run left would often pass for the right answer. */
+    void *buffer = memset(fuzz_scratch(size), JUNK, size < JUNK_SIZE ? size : JUNK_SIZE);
+
+    UNDEFINE(buffer, size);
+    return buffer;
 }
 
 void fuzz_free(void *buffer, size_t size)

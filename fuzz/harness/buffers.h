@@ -8,6 +8,9 @@
  * every build, and the byte before it under ASan. It lasts until the next fuzz_parse(). */
 void *fuzz_alloc(size_t size);
 
+/* The same, but cheaper, for what the kernel never writes: it may hold what the last run left. */
+void *fuzz_scratch(size_t size);
+
 /* Ends a buffer early, so that a sanitizer catches any later use. */
 void fuzz_free(void *buffer, size_t size);
 

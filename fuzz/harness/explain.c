@@ -5,7 +5,7 @@
 #include "check.h"
 
 enum {
-    LISTED = 8 /* frames at each end of a stream */
+    LISTED = 4 /* frames at each end of a stream */
 };
 
 void explain_decoder(const unmux_decoder *d)

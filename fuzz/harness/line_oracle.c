@@ -23,7 +23,7 @@ void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, con
                              .details = lines->details,
                              .split_stamps = lines->split_stamps,
                              .capacity = capacity,
-                             .room = fuzz_alloc(input->size)};
+                             .room = fuzz_scratch(input->size)};
         e->more = ref_next_line(&e->ref, &e->line);
     }
     NOTE("Lines: timestamps %d, details %d, split_stamps %d; buffers of %zu and %zu bytes",
@@ -115,7 +115,7 @@ void expect_flushed(const line_oracle *o, const ref_stream *so_far)
         size_t text = 0, kept = 0;
 
         again.stream = so_far;
-        again.room = fuzz_alloc(so_far->offset);
+        again.room = fuzz_scratch(so_far->offset);
         again.frame = again.at = again.interrupted = 0;
         for (ref_line line; ref_next_line(&again, &line); text += line.text_size)
             kept = line.end ? 0

@@ -7,7 +7,7 @@
 
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
 {
-    const ref_stream ref = ref_decode_into(fuzz_alloc(REF_ROOM(input->size)), input->body,
+    const ref_stream ref = ref_decode_into(fuzz_scratch(REF_ROOM(input->size)), input->body,
                                            input->size, decoder->mode, decoder->max_frame);
 
     if (fuzz_explaining)

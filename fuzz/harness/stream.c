@@ -67,7 +67,7 @@ static void expand(fuzz_input *input, const uint32_t *numbers)
     const size_t length = least(numbers[SCALE_LENGTH], SCALE_MOST - backlog - copies);
     const uint8_t *rest = input->body, *end = rest + input->size;
     const ref_stream ref =
-        ref_decode_into(fuzz_alloc(REF_ROOM(input->size)), rest, input->size, UNMUX_FRAMED, 0);
+        ref_decode_into(fuzz_scratch(REF_ROOM(input->size)), rest, input->size, UNMUX_FRAMED, 0);
     const ref_frame *frames = ref.frames;
     size_t whole = ref.count;
 
@@ -76,7 +76,7 @@ static void expand(fuzz_input *input, const uint32_t *numbers)
     /* A body with no whole frame may be a terminal's, so all of it is copied. */
     const uint8_t *copied = whole > 0 ? frames[whole - 1].payload + frames[whole - 1].size : end;
     const ref_frame *f = whole > 0 ? &frames[numbers[SCALE_FRAME] % whole] : NULL;
-    uint8_t *const stream = fuzz_alloc(backlog + copies + length + input->size);
+    uint8_t *const stream = fuzz_scratch(backlog + copies + length + input->size);
     uint8_t *to = add_backlog(stream, backlog, numbers[SCALE_WORKLOAD]);
 
     to = add_copies(to, copies, rest, (size_t)(copied - rest));
@@ -113,7 +113,7 @@ size_t fuzz_capacity(const fuzz_input *input, uint8_t setting)
 
 fuzz_reader fuzz_open(fuzz_input *input)
 {
-    return (fuzz_reader){.input = input, .buffer = fuzz_alloc(input->size)};
+    return (fuzz_reader){.input = input, .buffer = fuzz_scratch(input->size)};
 }
 
 bool fuzz_read(fuzz_reader *r, unmux_input *in)

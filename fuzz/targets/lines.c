@@ -43,7 +43,7 @@ static void stretch_body(checker *c)
     if (inserted_at == SIZE_MAX &&
         !(set[0] & 32 && (memchr(from, 0xfe, c->input.size) || memchr(from, 0xff, c->input.size))))
         return;
-    uint8_t *body = fuzz_alloc(c->input.size + MAX_RUNS * LONG_RUN);
+    uint8_t *body = fuzz_scratch(c->input.size + MAX_RUNS * LONG_RUN);
 
     for (size_t i = 0; i <= c->input.size; i++) {
         const bool marked = i < c->input.size && set[0] & 32 && from[i] >= 0xfe;
@@ -156,7 +156,7 @@ static void flush(checker *c, bool after_a_read)
     c->oracle.flushing = false;
     CHECK_EQ(done, !c->refused);
     if (done && after_a_read && c->flushes++ < JUDGED_FLUSHES) {
-        const ref_stream so_far = ref_decode_into(fuzz_alloc(REF_ROOM(c->at)), c->input.body, c->at,
+        const ref_stream so_far = ref_decode_into(fuzz_scratch(REF_ROOM(c->at)), c->input.body, c->at,
                                                   c->mode, c->decoder.max_frame);
 
         expect_flushed(&c->oracle, &so_far);

@@ -31,9 +31,9 @@ static expected expect(const fuzz_input *input)
     expected e = {.start = fuzz_decoder(input), .merged = input->head.settings[3] & 1};
 
     e.ref = fuzz_reference(input, &e.start);
-    e.written_before = fuzz_alloc(e.ref.count * sizeof(size_t));
+    e.written_before = fuzz_scratch(e.ref.count * sizeof(size_t));
     for (int i = 0; i < 2; i++)
-        e.bytes[i].data = fuzz_alloc(input->size);
+        e.bytes[i].data = fuzz_scratch(input->size);
     for (size_t i = 0; i < e.ref.count; i++) {
         const ref_frame *f = &e.ref.frames[i];
         unmux_output *to = &e.bytes[f->stream == UNMUX_STDERR && !e.merged];
@@ -148,7 +148,7 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
 
 static void stretch(fuzz_input *input)
 {
-    uint8_t *body = memcpy(fuzz_alloc(STRETCHED), input->body, input->size);
+    uint8_t *body = memcpy(fuzz_scratch(STRETCHED), input->body, input->size);
 
     NOTE("The body's %zu bytes are repeated, to make %d", input->size, STRETCHED);
     for (size_t done = input->size; done < STRETCHED; done *= 2)
