@@ -79,12 +79,12 @@ test_a_ratio_is_to_the_first_loaded_drain_and_lies_in_its_interval() {
 
 # A frame costs 10 ms, and a read holds hundreds, so greedy cannot finish one within the run.
 test_a_wait_that_the_run_cut_short_is_never_answered_and_enters_no_ratio() {
-    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains capped,timed \
+    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --probe-us 200 --drains capped,timed \
         --target-us 1 --csv "$tmp/csv"
     assertTrue "grep -q '^capped *never *never *never *never' $tmp/out"
     assertFalse "grep -q 'p99 is' $tmp/out"
     assertNotEquals 0 "$(column cut_us capped)"
-    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --drains greedy --target-us 50M
+    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --probe-us 200 --drains greedy --target-us 50M
     mentions "$tmp/out" 'no drain here will do'
 }
 

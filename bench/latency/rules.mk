@@ -2,12 +2,10 @@ build/latency: $(wildcard bench/latency/*.c bench/latency/drains/*.c) corpus/gen
 		build/libunmux.a $(COMMON)
 	@echo "Building $@" && $(COMPILE) -pthread -luv -lm
 
-# Three runs take about a minute. The report takes more.
-LATENCY_REPEATS := $(if $(filter report,$(MAKECMDGOALS)),5,3)
 LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 20 --repeats 1)
 
 latency: build/latency
-	@build/latency --scenario backlog,attach,message --repeats $(LATENCY_REPEATS) \
+	@build/latency --scenario backlog,attach,message --repeats 3 \
 		--csv build/results/latency.csv $(LATENCY_BRIEF) $(LATENCY_FLAGS)
 	@echo "Wrote build/results/latency.csv"
 

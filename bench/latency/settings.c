@@ -156,8 +156,8 @@ bool next_scenario(void)
     settings.consumer_rate = choose(given.consumer_rate, settings.shape->consumer_rate);
     if (settings.no_back_pressure && !settings.consumer_rate)
         errx(EXIT_USAGE, "--no-back-pressure needs --consumer-rate");
-    /* Longer messages come less often, so that they take about a twentieth of the loop. */
-    settings.probe_us =
-        choose(given.probe_us, 200 + (settings.probe_frames - 1) * (settings.sink_ns + 20) / 50);
+    /* Costly messages come less often, so that their sinks take at most a twentieth of the loop. */
+    const uint64_t spaced_us = settings.probe_frames * (settings.sink_ns + 20) / 50;
+    settings.probe_us = choose(given.probe_us, spaced_us > 200 ? spaced_us : 200);
     return true;
 }
