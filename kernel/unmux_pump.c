@@ -2,7 +2,10 @@
  * Copyright (c) 2026 the unmux authors */
 #include "unmux_pump.h"
 
-/* close_ is 0 until the input ends, and then says why it did. */
+#include <string.h>
+
+/* end_ is 0 until the source ends, and then says how. close_ is 0 until all that came before has
+ * been drained too, or a header is bad, and then gives the verdict. */
 
 static size_t pass_piece(void *connection, const unmux_piece *piece)
 {
@@ -29,23 +32,34 @@ static unmux_status drain(unmux_connection *c, unmux_budget *budget)
     return unmux_drain(&c->decoder, &c->input, budget, pass_piece, c);
 }
 
-/* Fills the input, or finds that it has ended. Returns false if it can do neither yet. */
-static bool fill(unmux_connection *c, size_t most)
+static void read_more(unmux_connection *c, size_t most)
 {
     const size_t size = c->capacity < most ? c->capacity : most;
     const ptrdiff_t got = c->buffer && size > 0 ? c->read(c->context, c->buffer, size) : -1;
 
-    if (got == UNMUX_WOULD_BLOCK)
-        return false;
     if (got > 0)
         c->input = (unmux_input){c->buffer, (size_t)got};
-    else if (got < 0)
-        c->close_ = UNMUX_CLOSE_READ_ERROR;
-    else if (unmux_finish(&c->decoder) != UNMUX_OK)
-        c->close_ = UNMUX_CLOSE_TRUNCATED;
-    else
-        c->close_ = c->daemon_error_ ? UNMUX_CLOSE_DAEMON_ERROR : UNMUX_CLOSE_CLEAN;
-    return true;
+    else if (got != UNMUX_WOULD_BLOCK)
+        c->end_ = got == 0 ? UNMUX_CLOSE_CLEAN : UNMUX_CLOSE_READ_ERROR;
+}
+
+static unmux_action verdict(const unmux_connection *c)
+{
+    if (c->end_ != UNMUX_CLOSE_CLEAN)
+        return c->end_;
+    if (unmux_finish(&c->decoder) != UNMUX_OK)
+        return UNMUX_CLOSE_TRUNCATED;
+    return c->daemon_error_ ? UNMUX_CLOSE_DAEMON_ERROR : UNMUX_CLOSE_CLEAN;
+}
+
+/* Fills the input, or finds that it has ended. Returns false if it can do neither yet. */
+static bool fill(unmux_connection *c, size_t most)
+{
+    if (c->read && !c->end_)
+        read_more(c, most);
+    if (c->end_)
+        c->close_ = verdict(c);
+    return c->end_ || c->input.size > 0;
 }
 
 static unmux_action step(unmux_connection *c, unmux_budget *budget)
@@ -73,9 +87,75 @@ static unmux_action step(unmux_connection *c, unmux_budget *budget)
     return unmux_finish_lines(&c->lines, pass_line, c) ? c->close_ : UNMUX_WAIT_FOR_SINK;
 }
 
+static bool has_sink(const unmux_connection *c)
+{
+    const unmux_line_buffer *out = &c->lines.out, *err = &c->lines.err;
+
+    return c->line_sink ? out->data && out->capacity && err->data && err->capacity : !!c->sink;
+}
+
 unmux_action unmux_pump(unmux_connection *c, unmux_budget *budget)
 {
+    if (!c->read && !c->close_ && !has_sink(c))
+        c->close_ = UNMUX_CLOSE_BAD_SETUP;
+
     const unmux_action action = step(c, budget);
 
     return c->sink_failed ? UNMUX_CLOSE_SINK_FAILED : action;
+}
+
+bool unmux_feed(unmux_connection *c, const void *data, size_t size)
+{
+    if (size == 0 || c->end_ || c->close_ || c->sink_failed)
+        return true;
+    if (!c->buffer || size > c->capacity) {
+        c->end_ = UNMUX_CLOSE_BAD_SETUP;
+        return true;
+    }
+    if (c->input.size == 0)
+        c->input.data = c->buffer;
+
+    /* What is left never moves, so each byte is copied once. It may lie in an earlier buffer, which
+     * is why these are numbers and not pointers; then nothing fits behind it. */
+    const uintptr_t used = (uintptr_t)c->input.data + c->input.size - (uintptr_t)c->buffer;
+
+    c->refused_ = used > c->capacity - size;
+    if (c->refused_)
+        return false;
+    memcpy(c->buffer + used, data, size);
+    c->input.size += size;
+    return true;
+}
+
+void unmux_feed_end(unmux_connection *c, bool complete)
+{
+    if (!c->end_)
+        c->end_ = complete && !c->refused_ ? UNMUX_CLOSE_CLEAN : UNMUX_CLOSE_READ_ERROR;
+}
+
+const char *unmux_action_text(unmux_action action)
+{
+    switch (action) {
+    case UNMUX_WAIT_FOR_INPUT:
+        return "waiting for input";
+    case UNMUX_CALL_AGAIN:
+        return "the budget is spent";
+    case UNMUX_WAIT_FOR_SINK:
+        return "waiting for room in the sink";
+    case UNMUX_CLOSE_CLEAN:
+        return "the input ended cleanly";
+    case UNMUX_CLOSE_DAEMON_ERROR:
+        return "the daemon reported an error";
+    case UNMUX_CLOSE_TRUNCATED:
+        return "the input ended inside a frame";
+    case UNMUX_CLOSE_READ_ERROR:
+        return "the input could not be read to its end";
+    case UNMUX_CLOSE_MALFORMED:
+        return "the input has a bad frame header";
+    case UNMUX_CLOSE_SINK_FAILED:
+        return "the sink failed";
+    case UNMUX_CLOSE_BAD_SETUP:
+        return "the connection's sink, buffer or line buffers are unset or too small";
+    }
+    return "unknown action";
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT
  * Copyright (c) 2026 the unmux authors
  *
- * The pump: all that a host does for one connection between reading it and closing it. It reads,
- * keeps what is left over, drains, and finishes the last lines. Needs unmux.[ch], unmux_drain.[ch]
- * and unmux_lines.[ch].
+ * The pump: all that a host does for one connection between reading it and closing it. It keeps
+ * what is left over, drains, and finishes the last lines. A host that has a descriptor lets it
+ * read; one that is handed its bytes by a callback feeds it. Needs unmux.[ch], unmux_drain.[ch] and
+ * unmux_lines.[ch].
  */
 #ifndef UNMUX_PUMP_H
 #define UNMUX_PUMP_H
@@ -12,6 +13,9 @@
 
 #ifdef UNMUX_PREFIX
 #define unmux_pump UNMUX_SYMBOL_(unmux_pump)
+#define unmux_feed UNMUX_SYMBOL_(unmux_feed)
+#define unmux_feed_end UNMUX_SYMBOL_(unmux_feed_end)
+#define unmux_action_text UNMUX_SYMBOL_(unmux_action_text)
 #endif
 
 #ifdef __cplusplus
@@ -20,15 +24,16 @@ extern "C" {
 
 /* Reads up to `size` bytes, which is never 0, without blocking. Like read(), it returns how many,
  * or 0 at the end of the input, or a negative number for an error that closes the connection. For
- * EAGAIN it must return UNMUX_WOULD_BLOCK instead. */
+ * EAGAIN, or any other "nothing yet", it must return UNMUX_WOULD_BLOCK: 0 closes the connection. To
+ * pass on bytes that a callback brings, write no read function, and call unmux_feed(). */
 typedef ptrdiff_t unmux_read(void *context, uint8_t *buffer, size_t size);
 #define UNMUX_WOULD_BLOCK PTRDIFF_MIN
 
 /* What the host does next. From UNMUX_CLOSE_CLEAN on, it closes the connection. Everything that
  * came before has then been delivered, unless the sink failed. Of several reasons, it is told the
- * last in this list. */
+ * last in this list, but a bad setup ranks as the read error that it stands for. */
 typedef enum unmux_action {
-    UNMUX_WAIT_FOR_INPUT, /* the read would block */
+    UNMUX_WAIT_FOR_INPUT, /* the read would block, or all that was fed is drained */
     UNMUX_CALL_AGAIN,     /* the budget is spent: a serve function returns UNMUX_YIELDED */
     UNMUX_WAIT_FOR_SINK,  /* stop watching the input, and call again when the sink has room */
     UNMUX_CLOSE_CLEAN,
@@ -36,11 +41,12 @@ typedef enum unmux_action {
     UNMUX_CLOSE_TRUNCATED,    /* unmux_finish() and the decoder's offset say where */
     UNMUX_CLOSE_READ_ERROR,
     UNMUX_CLOSE_MALFORMED, /* see the decoder's error and offset */
-    UNMUX_CLOSE_SINK_FAILED
+    UNMUX_CLOSE_SINK_FAILED,
+    UNMUX_CLOSE_BAD_SETUP /* only with no `read`: a sink or a buffer is unset, or too small */
 } unmux_action;
 
-/* Zero it, then set `read`, a sink and the buffer; for a line sink, the two buffers of `lines`; and
- * for a TTY, the decoder's mode. */
+/* Zero it, then set a sink and the buffer; `read`, unless it is fed; for a line sink, the two
+ * buffers of `lines`; and for a TTY, the decoder's mode. */
 typedef struct unmux_connection {
     unmux_read *read;
     unmux_sink *sink;
@@ -49,20 +55,23 @@ typedef struct unmux_connection {
 
     /* Between calls the host may change the buffer, so long as the bytes of `input` stay where they
      * are. There are none after UNMUX_WAIT_FOR_INPUT, so an idle connection needs no buffer. To
-     * need one and have none is a read error. */
+     * read with none is a read error. */
     uint8_t *buffer;
     size_t capacity;
-    unmux_input input; /* read, and not yet drained */
+    unmux_input input; /* read or fed, and not yet drained */
 
     unmux_decoder decoder;
-    unmux_lines lines; /* for a line sink */
+
+    /* For a line sink. A connection that reads can do without the two buffers, but then its lines
+     * come in parts, and their timestamps stay in the text. One that is fed must have both. */
+    unmux_lines lines;
 
     /* A line sink that has failed sets this and returns false. The pump never calls it again. A
      * sink of pieces can return a negative number instead. */
     bool sink_failed;
 
-    bool daemon_error_; /* private from here on */
-    unmux_action close_;
+    bool daemon_error_, refused_; /* private from here on */
+    unmux_action end_, close_;
 } unmux_connection;
 
 /* Reads and drains until the budget is spent or it cannot go on, and subtracts the work from the
@@ -71,6 +80,26 @@ typedef struct unmux_connection {
  * again, and once it has said to close it says the same and does nothing. The read function and the
  * sinks must not free the connection, or change any of it but `sink_failed`. */
 unmux_action unmux_pump(unmux_connection *connection, unmux_budget *budget);
+
+/* For a connection with no `read`: copies bytes into its buffer, all of them or none, and calls no
+ * sink. After true, wake the connection. False means that there is no room yet, and the bytes are
+ * still yours: pause the transfer, resume it at UNMUX_WAIT_FOR_INPUT, and feed them again.
+ *
+ * More than `capacity` at once could never fit, so it ends the input with UNMUX_CLOSE_BAD_SETUP.
+ * Once the input has ended, bytes are dropped and the result is true. A sink must not feed its own
+ * connection.
+ *
+ * Bytes that outlive their callback need no copy and no buffer. In place of this call, point an
+ * empty `input` at them, and leave them alone until it is empty again or the connection closes. */
+bool unmux_feed(unmux_connection *connection, const void *data, size_t size);
+
+/* Says that no more will be fed. Wake the connection after this too, or it never delivers its last
+ * lines and never closes. Unless the transfer was `complete` and the last feed was taken, it closes
+ * with UNMUX_CLOSE_READ_ERROR. Only the first call counts. */
+void unmux_feed_end(unmux_connection *connection, bool complete);
+
+/* A constant message for the action, with no newline. */
+const char *unmux_action_text(unmux_action action);
 
 #ifdef __cplusplus
 }

@@ -69,19 +69,52 @@ static void start(bool lines, size_t capacity, unmux_input input, ptrdiff_t then
                                      .err = {.data = err_line, .capacity = sizeof err_line}}};
 }
 
-/* With either sink, any reads and any budget, and through a sink that is full half of the time. */
+static void start_fed(bool lines, size_t capacity)
+{
+    start(lines, capacity, INPUT(""), 0);
+    c.read = NULL;
+}
+
+static bool feed(unmux_input input)
+{
+    return unmux_feed(&c, input.data, input.size);
+}
+
+/* A transfer that goes on until it is paused. One that lends its bytes pauses after each lot. */
+static void transfer(size_t most, bool lend)
+{
+    while (host.unread.size > 0) {
+        const size_t size = most < host.unread.size ? most : host.unread.size;
+
+        if (lend ? c.input.size > 0 : !unmux_feed(&c, host.unread.data, size))
+            return;
+        if (lend)
+            c.input = (unmux_input){host.unread.data, size};
+        host.unread = (unmux_input){host.unread.data + size, host.unread.size - size};
+    }
+    unmux_feed_end(&c, host.then == 0);
+}
+
+/* Read, fed or lent in any sizes, with either sink and any budget, and through a sink that is full
+ * half of the time. */
 static void expect(unmux_input input, ptrdiff_t then, const char *text, unmux_action why)
 {
-    for (size_t i = 0; i < 2 * 64; i++) {
+    for (size_t run = 0; run < 3 * 128; run++) {
+        const size_t i = run % 128;
+        const bool reads = run < 128, lends = run >= 2 * 128;
         unmux_action action;
         size_t calls = 0;
 
         start(i % 2, 1 + i / 2, input, then);
+        c.read = reads ? receive : NULL;
+        c.buffer = lends ? NULL : c.buffer;
         do {
+            if (!reads)
+                transfer(1 + i % 13 % c.capacity, lends);
             host.room = ++calls % 2 ? 0 : SIZE_MAX;
             action = unmux_pump(&c, i % 3 ? &(unmux_budget){1 + i % 7, 1 + i % 5} : NULL);
             assert_true(calls < 1000);
-        } while (action == UNMUX_CALL_AGAIN || action == UNMUX_WAIT_FOR_SINK);
+        } while (action < UNMUX_CLOSE_CLEAN);
         assert_int_equal(action, why);
         assert_text(&out, text);
         assert_int_equal(unmux_pump(&c, NULL), why);
@@ -176,6 +209,129 @@ TEST(actions_have_the_values_of_the_statuses_that_they_match)
     assert_int_equal(UNMUX_WAIT_FOR_SINK, UNMUX_BLOCKED);
 }
 
+TEST(a_fed_connection_with_nothing_to_drain_has_not_ended)
+{
+    start_fed(true, 64);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_true(feed(INPUT(HI PART)) && unmux_feed(&c, NULL, 0));
+    assert_int_equal(host.offers, 0);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_text(&out, "hi\n");
+    unmux_feed_end(&c, true);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_CLEAN);
+    assert_text(&out, "hi\npart");
+}
+
+TEST(a_feed_is_taken_whole_or_not_at_all_and_never_moves_what_is_left)
+{
+    start_fed(false, 22);
+    assert_true(feed(INPUT(HI)) && feed(INPUT(HI)));
+    assert_int_equal(unmux_pump(&c, &(unmux_budget){64, 1}), UNMUX_CALL_AGAIN);
+    assert_false(feed(INPUT("\1")));
+    assert_true(c.input.data == c.buffer + 11 && c.input.size == 11);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_true(feed(INPUT(HI HI)));
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+    assert_text(&out, "hi\nhi\nhi\nhi\n");
+}
+
+TEST(a_feed_waits_for_bytes_that_lie_in_an_earlier_buffer)
+{
+    uint8_t pool[2][32];
+
+    for (int first = 0; first < 2; first++) {
+        start_fed(false, 32);
+        c.buffer = pool[first];
+        assert_true(feed(INPUT(HI)));
+        c.buffer = pool[!first];
+        assert_false(feed(INPUT(PART)));
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+        assert_true(feed(INPUT(PART)));
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_WAIT_FOR_INPUT);
+        assert_text(&out, "hi\npart");
+    }
+}
+
+TEST(a_transfer_that_ends_on_refused_bytes_is_not_complete)
+{
+    start_fed(false, 16);
+    assert_true(feed(INPUT(HI)) && !feed(INPUT(HI)));
+    unmux_feed_end(&c, true);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_READ_ERROR);
+    assert_text(&out, "hi\n");
+}
+
+TEST(only_the_first_end_counts_and_later_bytes_are_dropped)
+{
+    for (int complete = 0; complete < 2; complete++) {
+        start_fed(false, 16);
+        assert_true(feed(INPUT(HI)));
+        unmux_feed_end(&c, complete);
+        assert_true(feed(INPUT(PART)));
+        unmux_feed_end(&c, !complete);
+        assert_int_equal(unmux_pump(&c, NULL),
+                         complete ? UNMUX_CLOSE_CLEAN : UNMUX_CLOSE_READ_ERROR);
+        assert_text(&out, "hi\n");
+    }
+}
+
+TEST(a_closed_connection_never_pauses_its_transfer)
+{
+    for (int broken = 0; broken < 2; broken++) {
+        start_fed(false, 16);
+        host.broken = broken;
+        assert_true(feed(INPUT(HI "xx")));
+        assert_true(unmux_pump(&c, NULL) > UNMUX_CLOSE_CLEAN);
+        assert_true(feed(INPUT(HI)));
+    }
+}
+
+TEST(a_feed_that_could_never_fit_is_an_error_and_not_a_pause)
+{
+    for (int missing = 0; missing < 2; missing++) {
+        start_fed(true, 12);
+        assert_true(feed(INPUT(PART)));
+        c.buffer = missing ? NULL : c.buffer;
+        assert_true(feed(missing ? INPUT(HI) : INPUT(PART "\1")));
+        unmux_feed_end(&c, true);
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_BAD_SETUP);
+        assert_text(&out, "part");
+    }
+}
+
+TEST(a_fed_connection_needs_a_sink_and_both_line_buffers)
+{
+    for (int fault = 0; fault < 5; fault++) {
+        unmux_line_buffer *b = fault % 2 ? &c.lines.out : &c.lines.err;
+
+        start_fed(fault < 4, 64);
+        c.sink = NULL;
+        if (fault < 2)
+            b->data = NULL;
+        else
+            b->capacity = 0;
+        assert_true(feed(INPUT(HI)));
+        assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_BAD_SETUP);
+        assert_int_equal(host.offers, 0);
+    }
+}
+
+TEST(a_connection_that_reads_can_do_without_line_buffers)
+{
+    start(true, 5, INPUT(HI HI), 0);
+    c.lines = (unmux_lines){0};
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_CLEAN);
+    assert_text(&out, "hi\nhi\n");
+}
+
+TEST(each_action_has_a_text_of_its_own)
+{
+    for (int a = 0; a <= UNMUX_CLOSE_BAD_SETUP + 1; a++)
+        for (int b = 0; b < a; b++)
+            assert_true(strcmp(unmux_action_text((unmux_action)a),
+                               unmux_action_text((unmux_action)b)) != 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +344,16 @@ int main(void)
         cmocka_unit_test(a_small_budget_makes_a_small_read),
         cmocka_unit_test(a_message_that_just_fits_its_frames_needs_no_second_call),
         cmocka_unit_test(actions_have_the_values_of_the_statuses_that_they_match),
+        cmocka_unit_test(a_fed_connection_with_nothing_to_drain_has_not_ended),
+        cmocka_unit_test(a_feed_is_taken_whole_or_not_at_all_and_never_moves_what_is_left),
+        cmocka_unit_test(a_feed_waits_for_bytes_that_lie_in_an_earlier_buffer),
+        cmocka_unit_test(a_transfer_that_ends_on_refused_bytes_is_not_complete),
+        cmocka_unit_test(only_the_first_end_counts_and_later_bytes_are_dropped),
+        cmocka_unit_test(a_closed_connection_never_pauses_its_transfer),
+        cmocka_unit_test(a_feed_that_could_never_fit_is_an_error_and_not_a_pause),
+        cmocka_unit_test(a_fed_connection_needs_a_sink_and_both_line_buffers),
+        cmocka_unit_test(a_connection_that_reads_can_do_without_line_buffers),
+        cmocka_unit_test(each_action_has_a_text_of_its_own),
     };
 
     return cmocka_run_group_tests_name("pump", tests, NULL, NULL);
