@@ -4,12 +4,12 @@
 sources=20
 
 setUp() {
-    cd "$tmp" && rm -f pipe* && code_block c "$top/docs/event-loop.md" >ship.c
+    cd "$tmp" && rm -f pipe* && code_block c "$top/docs/recipe-epoll.md" >ship.c
 }
 
 build() {
     run 0 cc -Wall -Wextra -Wconversion -Werror -I"$top/kernel" -o ship ship.c \
-        "$top/tests/vendor/count_polls.c" "$top/build/libunmux.a" \
+        "$top/tests/recipes/count_polls.c" "$top/build/libunmux.a" \
         -Wl,--wrap=read,--wrap=write,--wrap=epoll_wait
 }
 
@@ -49,7 +49,7 @@ test_it_ships_every_byte_and_sleeps_while_the_reader_is_slow() {
 }
 
 test_the_count_would_show_a_program_that_spins() {
-    sed -i 's/timeout = used == 0 && /timeout = /' ship.c
+    sed -i 's/can_work = used == 0 && /can_work = /' ship.c
     build
     ship_to_a_slow_reader
     assertTrue "$spins spins" "[ $spins -gt 200 ]"
@@ -64,6 +64,17 @@ test_a_log_that_ends_badly_is_reported_and_loses_nothing() {
         mentions out '1 1 a'
         mentions err 'log 1 is incomplete'
     done
+}
+
+test_it_reads_files_and_writes_to_one() {
+    build
+    "$top/build/unmux-gen" logs --size 500K --expect-stdout want >saved
+    run 0 ./ship saved /dev/null saved
+    for i in 1 3; do
+        sed -n "s/^$i 1 //p" out | cmp -s - want || fail "$i differs"
+    done
+    run 1 ./ship .
+    mentions err 'log 1: Is a directory'
 }
 
 # shellcheck source=/dev/null
