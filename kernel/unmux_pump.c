@@ -87,11 +87,16 @@ static unmux_action step(unmux_connection *c, unmux_budget *budget)
     return unmux_finish_lines(&c->lines, pass_line, c) ? c->close_ : UNMUX_WAIT_FOR_SINK;
 }
 
+static bool is_set(const unmux_line_buffer *b)
+{
+    return b->data && b->capacity > 0;
+}
+
 static bool has_sink(const unmux_connection *c)
 {
-    const unmux_line_buffer *out = &c->lines.out, *err = &c->lines.err;
-
-    return c->line_sink ? out->data && out->capacity && err->data && err->capacity : !!c->sink;
+    if (!c->line_sink)
+        return c->sink != NULL;
+    return is_set(&c->lines.out) && (is_set(&c->lines.err) || c->decoder.mode == UNMUX_RAW);
 }
 
 unmux_action unmux_pump(unmux_connection *c, unmux_budget *budget)
@@ -106,6 +111,8 @@ unmux_action unmux_pump(unmux_connection *c, unmux_budget *budget)
 
 bool unmux_feed(unmux_connection *c, const void *data, size_t size)
 {
+    if (size > 0 && c->end_ == UNMUX_CLOSE_CLEAN)
+        c->end_ = UNMUX_CLOSE_READ_ERROR; /* the end came too soon, and these are lost */
     if (size == 0 || c->end_ || c->close_ || c->sink_failed)
         return true;
     if (!c->buffer || size > c->capacity) {
@@ -155,7 +162,7 @@ const char *unmux_action_text(unmux_action action)
     case UNMUX_CLOSE_SINK_FAILED:
         return "the sink failed";
     case UNMUX_CLOSE_BAD_SETUP:
-        return "the connection's sink, buffer or line buffers are unset or too small";
+        return "a sink, buffer or line buffer is unset, or a feed exceeds the capacity";
     }
     return "unknown action";
 }

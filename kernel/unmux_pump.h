@@ -18,6 +18,12 @@
 #define unmux_action_text UNMUX_SYMBOL_(unmux_action_text)
 #endif
 
+#ifdef __GNUC__
+#define UNMUX_MUST_CHECK_ __attribute__((warn_unused_result))
+#else
+#define UNMUX_MUST_CHECK_
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -29,9 +35,10 @@ extern "C" {
 typedef ptrdiff_t unmux_read(void *context, uint8_t *buffer, size_t size);
 #define UNMUX_WOULD_BLOCK PTRDIFF_MIN
 
-/* What the host does next. From UNMUX_CLOSE_CLEAN on, it closes the connection. Everything that
- * came before has then been delivered, unless the sink failed. Of several reasons, it is told the
- * last in this list, but a bad setup ranks as the read error that it stands for. */
+/* What the host does next. From UNMUX_CLOSE_CLEAN on, it closes the connection; test for that with
+ * >=, since reasons may be added. Everything that came before has then been delivered, unless the
+ * sink failed. Of several reasons it is told the last in this list, where a bad setup counts as a
+ * read error. */
 typedef enum unmux_action {
     UNMUX_WAIT_FOR_INPUT, /* the read would block, or all that was fed is drained */
     UNMUX_CALL_AGAIN,     /* the budget is spent: a serve function returns UNMUX_YIELDED */
@@ -42,13 +49,13 @@ typedef enum unmux_action {
     UNMUX_CLOSE_READ_ERROR,
     UNMUX_CLOSE_MALFORMED, /* see the decoder's error and offset */
     UNMUX_CLOSE_SINK_FAILED,
-    UNMUX_CLOSE_BAD_SETUP /* only with no `read`: a sink or a buffer is unset, or too small */
+    UNMUX_CLOSE_BAD_SETUP /* if it is fed: a sink or buffer is unset, or a feed exceeds capacity */
 } unmux_action;
 
 /* Zero it, then set a sink and the buffer; `read`, unless it is fed; for a line sink, the two
  * buffers of `lines`; and for a TTY, the decoder's mode. */
 typedef struct unmux_connection {
-    unmux_read *read;
+    unmux_read *read; /* null means that it is fed */
     unmux_sink *sink;
     unmux_line_sink *line_sink; /* used in place of `sink`, if it is set */
     void *context;              /* passed to all three */
@@ -63,7 +70,8 @@ typedef struct unmux_connection {
     unmux_decoder decoder;
 
     /* For a line sink. A connection that reads can do without the two buffers, but then its lines
-     * come in parts, and their timestamps stay in the text. One that is fed must have both. */
+     * come in parts, and their timestamps stay in the text. One that is fed must have both, or
+     * for a TTY the first. */
     unmux_lines lines;
 
     /* A line sink that has failed sets this and returns false. The pump never calls it again. A
@@ -83,19 +91,24 @@ unmux_action unmux_pump(unmux_connection *connection, unmux_budget *budget);
 
 /* For a connection with no `read`: copies bytes into its buffer, all of them or none, and calls no
  * sink. After true, wake the connection. False means that there is no room yet, and the bytes are
- * still yours: pause the transfer, resume it at UNMUX_WAIT_FOR_INPUT, and feed them again.
+ * still yours: pause the transfer, resume it at UNMUX_WAIT_FOR_INPUT, and feed them again. Feeding
+ * anything else first loses them, and may go unnoticed. A sink must not feed its own connection.
  *
- * More than `capacity` at once could never fit, so it ends the input with UNMUX_CLOSE_BAD_SETUP.
- * Once the input has ended, bytes are dropped and the result is true. A sink must not feed its own
- * connection.
+ * `capacity` must cover the most that one callback brings (for libcurl, CURL_MAX_WRITE_SIZE). More
+ * could never fit, so it ends the input with UNMUX_CLOSE_BAD_SETUP. After an end, bytes are dropped
+ * and the result is true. So when the pump says to close, stop the transfer, paused or not.
  *
- * Bytes that outlive their callback need no copy and no buffer. In place of this call, point an
- * empty `input` at them, and leave them alone until it is empty again or the connection closes. */
-bool unmux_feed(unmux_connection *connection, const void *data, size_t size);
+ * Bytes that outlive their callback need no copy and no buffer. A host that has such bytes never
+ * calls this: it points an empty `input` at them, and leaves them alone until that is empty again
+ * or the connection closes. */
+UNMUX_MUST_CHECK_ bool unmux_feed(unmux_connection *connection, const void *data, size_t size);
 
-/* Says that no more will be fed. Wake the connection after this too, or it never delivers its last
- * lines and never closes. Unless the transfer was `complete` and the last feed was taken, it closes
- * with UNMUX_CLOSE_READ_ERROR. Only the first call counts. */
+/* Ends the input of a connection with no `read`. Call it once you hold no more bytes, which may be
+ * well after the transfer has ended. Then wake the connection, or it never delivers its last lines
+ * and never closes. Only the first call counts.
+ *
+ * The reason to close is UNMUX_CLOSE_READ_ERROR if the transfer was not `complete`, if the last
+ * feed was refused, or if more is fed before the pump has closed. */
 void unmux_feed_end(unmux_connection *connection, bool complete);
 
 /* A constant message for the action, with no newline. */

@@ -261,13 +261,13 @@ TEST(a_transfer_that_ends_on_refused_bytes_is_not_complete)
     assert_text(&out, "hi\n");
 }
 
-TEST(only_the_first_end_counts_and_later_bytes_are_dropped)
+TEST(only_the_first_end_counts)
 {
     for (int complete = 0; complete < 2; complete++) {
         start_fed(false, 16);
         assert_true(feed(INPUT(HI)));
         unmux_feed_end(&c, complete);
-        assert_true(feed(INPUT(PART)));
+        assert_true(feed(INPUT("")));
         unmux_feed_end(&c, !complete);
         assert_int_equal(unmux_pump(&c, NULL),
                          complete ? UNMUX_CLOSE_CLEAN : UNMUX_CLOSE_READ_ERROR);
@@ -316,6 +316,27 @@ TEST(a_fed_connection_needs_a_sink_and_both_line_buffers)
     }
 }
 
+TEST(bytes_fed_after_the_end_are_not_lost_in_silence)
+{
+    start_fed(false, 64);
+    assert_true(feed(INPUT(HI)));
+    unmux_feed_end(&c, true);
+    assert_true(feed(INPUT(PART)));
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_READ_ERROR);
+    assert_text(&out, "hi\n");
+}
+
+TEST(a_fed_tty_needs_one_line_buffer)
+{
+    start_fed(true, 64);
+    c.decoder.mode = UNMUX_RAW;
+    c.lines.err = (unmux_line_buffer){0};
+    assert_true(feed(INPUT("hi\n$ ")));
+    unmux_feed_end(&c, true);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_CLEAN);
+    assert_text(&out, "hi\n$ ");
+}
+
 TEST(a_connection_that_reads_can_do_without_line_buffers)
 {
     start(true, 5, INPUT(HI HI), 0);
@@ -348,10 +369,12 @@ int main(void)
         cmocka_unit_test(a_feed_is_taken_whole_or_not_at_all_and_never_moves_what_is_left),
         cmocka_unit_test(a_feed_waits_for_bytes_that_lie_in_an_earlier_buffer),
         cmocka_unit_test(a_transfer_that_ends_on_refused_bytes_is_not_complete),
-        cmocka_unit_test(only_the_first_end_counts_and_later_bytes_are_dropped),
+        cmocka_unit_test(only_the_first_end_counts),
         cmocka_unit_test(a_closed_connection_never_pauses_its_transfer),
         cmocka_unit_test(a_feed_that_could_never_fit_is_an_error_and_not_a_pause),
         cmocka_unit_test(a_fed_connection_needs_a_sink_and_both_line_buffers),
+        cmocka_unit_test(bytes_fed_after_the_end_are_not_lost_in_silence),
+        cmocka_unit_test(a_fed_tty_needs_one_line_buffer),
         cmocka_unit_test(a_connection_that_reads_can_do_without_line_buffers),
         cmocka_unit_test(each_action_has_a_text_of_its_own),
     };
