@@ -97,7 +97,7 @@ static double capacity(const table *t)
         settings.ramp || settings.docker)
         return 0;
     if (!settings.rate || !keeps_up(t, t->baseline))
-        return lines_per_s(t, t->baseline);
+        return lines_per_s(t, t->baseline) * 100 / t->baseline->median.cpu_percent;
     return settings.sink_ns ? 1e9 / (double)settings.sink_ns : 0;
 }
 
@@ -112,7 +112,7 @@ static void print_limits(const table *t)
             " lines a second at %g us a line need %.0f%% of the loop, and reading adds to that.\n",
             settings.rate, (double)settings.sink_ns / 1e3, 100 * share_of_loop());
     else if (most > 0)
-        puts("Here lines come faster than any loop clears them. For your own load, set --rate.");
+        puts("Here lines come as fast as they can be sent. For your own load, set --rate.");
     if (most > 0)
         printf("Greedy stalls before lines reach %.0f a second. It also misses the target if the\n"
                "largest backlog, of all containers together, is over %.0f lines (%.0f KB).\n",
