@@ -8,7 +8,7 @@ FUZZ_JOBS ?= 1
 FUZZ_SANITIZER ?= address
 FUZZ_MAX_SIZE ?= 16M
 FUZZ_MINIMISE_SECONDS ?= 20
-FUZZ_SOURCES := $(KERNEL)
+FUZZ_SOURCES := $(KERNEL) kernel/unmux.h
 export FUZZ_SECONDS FUZZ_JOBS FUZZ_SANITIZER FUZZ_MAX_SIZE FUZZ_MINIMISE_SECONDS
 export FUZZ_DECODER FUZZ_SOURCES
 
@@ -31,7 +31,7 @@ endif
 
 # The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
 # they get in `make test`. MSan must see every store.
-MUTATOR := fuzz/engines/mutator.c fuzz/engines/sizes.c
+MUTATOR := fuzz/engines/mutator.c fuzz/engines/share.c
 MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) corpus/gen.c $(wildcard fuzz/engines/*.c) \
 	$(addprefix fuzz/harness/,counter.c input.c scale.c stream.c oracle.c turn_oracle.c load.c)
 UNCHECKED := -fno-sanitize=address,undefined

@@ -2,6 +2,7 @@
 # Campaigns as a user runs them, in a copy of the tree.
 . tests/common.sh
 work=build/campaign/decode
+history=build/campaign/history.csv
 
 oneTimeSetUp() {
     enter_a_copy
@@ -13,26 +14,34 @@ corpus_size() {
     find $work/corpus -type f | wc -l
 }
 
+finding_size() {
+    sed -n 's/^FINDING in .* (\([0-9]*\) bytes)/\1/p' "$tmp/out" | head -n 1
+}
+
 has_moved() {
     awk '/ edges$/ && $4 > 0 { if (last && $4 > last) moved = 1; last = $4 } END { exit !moved }' "$1"
 }
 
 test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mv corpus/seeds "$tmp/seeds"
+    mkdir -p build/campaign
+    old_row=afl,time,address,1.0,5,1,1,0,2026-01-01T00:00:00Z,7.9,6.7
+    printf '%s\n' "$(head -n 1 bench/report/kept/fuzz-afl.csv | cut -d, -f1-11)" $old_row >$history
     run 0 make -j2 fuzz-afl
     first=$(corpus_size)
     assertTrue "[ $first -gt 1 ]"
     run 0 make fuzz FUZZ_JOBS=2
     mentions "$tmp/out" 'per second'
-    mentions "$tmp/out" '% of the branches of kernel/'
+    mentions "$tmp/out" '% of the branches of unmux.c'
     second=$(corpus_size)
     assertTrue "[ $second -gt $first ]"
     cp -pR build/fuzz build/flags "$tmp"
     run 0 make clean
     mv "$tmp/fuzz" "$tmp/flags" build # to spare the other tests a build
     assertEquals "$second" "$(corpus_size)"
-    assertEquals 'afl libfuzzer' \
-        "$(awk -F, 'NR > 1 && $5 > 0 && $10 > 0 && $11 > 0 { print $1 }' build/campaign/history.csv | xargs)"
+    assertEquals 'afl libfuzzer' "$(awk -F, -v id="$(sh fuzz/campaign/kernel-id.sh)" \
+        '$5 > 0 && $10 > 0 && $11 > 0 && $12 > 0 && $13 == id { print $1 }' $history | xargs)"
+    assertEquals "$old_row,," "$(sed -n 2p $history)"
     rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
 }
 
@@ -48,7 +57,7 @@ test_progress_moves_and_ctrl_c_ends_a_campaign_with_its_table() {
 }
 
 test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
-    code_block sh docs/fuzzing.md 2 >"$tmp/steps"
+    code_block sh docs/fuzzing.md 3 >"$tmp/steps"
     mv corpus/seeds "$tmp/seeds"
     for steps in "sh $tmp/steps" 'make fuzz-afl'; do
         rm -rf build/campaign
@@ -67,7 +76,7 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     # The smaller findings must not hide this seed. It shrinks only by whole frames.
     cp tests/late-cut.bin corpus/seeds/decode/planted
     run 2 make fuzz
-    assertTrue "[ $(sed -n 's/^FINDING in decode (\([0-9]*\) bytes)/\1/p' "$tmp/out") -le 64 ]"
+    assertTrue "[ $(finding_size) -le 64 ]"
     mentions "$tmp/out" 'among the seeds, so it failed before any fuzzing: corpus/seeds/decode/planted'
 
     cp "$top/kernel/unmux.c" kernel
@@ -101,6 +110,43 @@ test_a_users_decoder_is_held_to_the_reference() {
     run 0 make fuzz FUZZ_DECODER="$tmp/mine.c"
 }
 
+frame_buffer='s/sink(h\[0\], data, used);/static uint8_t frame[16384]; \
+    size_t at = ((uint32_t)h[4] << 24 | h[5] << 16 | h[6] << 8 | h[7]) - d->remaining; \
+    sink(h[0], __builtin_memcpy(frame + at, data, used), used);/'
+short_read_size='s/for (size_t size; (size/for (uint16_t size; (size/'
+frame_table='s/const uint8_t \*h = d->header;/& volatile int table[4096], n = 0;/
+    s/d->filled = 0;/& table[n++] = 0;/'
+
+test_faults_that_need_real_sizes_are_found_unless_the_limit_is_low() {
+    faulty_decoder "$frame_buffer" global-buffer-overflow
+    faulty_decoder "$frame_table" 'index 4096 out of bounds'
+    faulty_decoder "$short_read_size" 'CHECK failed' 'Scale: '
+    for goal in fuzz fuzz-afl; do
+        rm -r build/campaign/adapter
+        run 0 make $goal FUZZ_DECODER="$tmp/mine.c" FUZZ_MAX_SIZE=63K
+    done
+    run 2 make fuzz-afl FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MINIMISE=no
+    mentions "$tmp/out" 'Scale: '
+}
+
+# Usage: fails_on_a_capture SED_SCRIPT WORKLOAD SECONDS   Minimises a stream of 100 KiB.
+fails_on_a_capture() {
+    sed "$1" fuzz/adapter/example.c >"$tmp/mine.c"
+    rm -rf build/campaign/adapter && mkdir -p build/campaign/adapter/corpus
+    run 0 make build/unmux-gen
+    { head -c 32 /dev/zero && build/unmux-gen "$2" --size 100K; } >build/campaign/adapter/corpus/mine
+    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_MINIMISE_SECONDS="$3"
+}
+
+test_a_large_finding_shrinks_by_frames_and_minimising_stops_in_time() {
+    fails_on_a_capture 's/data, used);/data, used % 512);/' long-lines 300
+    assertEquals 'a head, and one frame of the shortest length that fails' $((32 + 8 + 512)) "$(finding_size)"
+
+    fails_on_a_capture "$frame_table" tiny 2
+    mentions "$tmp/out" 'Minimising stopped after 2 s'
+    mentions "$tmp/out" 'index 4096 out of bounds'
+}
+
 test_an_overrun_by_one_byte_and_a_leak_are_caught() {
     faulty_decoder 's/used = 1;/used = 1 + 0 * ((volatile const uint8_t *)data)[size];/' \
         AddressSanitizer 'in feed'
@@ -116,8 +162,13 @@ test_msan_runs_on_request() {
 test_oss_fuzz_can_build_the_targets() {
     mkdir "$tmp/oss"
     run 0 env CC=clang CXX=clang++ CFLAGS='-O1 -fsanitize=fuzzer-no-link' OUT="$tmp/oss" \
-        LIB_FUZZING_ENGINE=-fsanitize=fuzzer make -j2 fuzz-targets
-    run 0 "$tmp/oss/decode" -runs=1000 -dict="$tmp/oss/decode.dict"
+        LIB_FUZZING_ENGINE=-fsanitize=fuzzer .clusterfuzzlite/build.sh
+    run 0 unzip -qj "$tmp/oss/decode_seed_corpus.zip" -d "$tmp/oss/seeds"
+    assertEquals "$(ls corpus/seeds/decode)" "$(ls "$tmp/oss/seeds")"
+    # shellcheck disable=SC2046 # a list of flags
+    run 0 "$tmp/oss/decode" -runs=1000 -dict="$tmp/oss/decode.dict" "$tmp/oss/seeds" \
+        $(sed -n 's/\(.*\) = /-\1=/p' "$tmp/oss/decode.options")
+    mentions "$tmp/err" 'lim: 16777216'
     mentions "$tmp/err" 'Done 1000 runs'
 }
 
@@ -173,11 +224,44 @@ test_every_planted_bug_still_fits_the_kernel() {
     done <"$tmp/bugs"
 }
 
+test_the_ledger_lists_each_kept_finding_once_with_its_cause_and_test() {
+    ledger=corpus/findings/ledger.csv
+    assertEquals date,target,commit,input,cause,test,summary "$(head -n 1 $ledger)"
+    assertEquals "$(cd corpus/findings && find . -mindepth 2 -type f | sort)" \
+        "$(awk -F, 'NR > 1 { print "./" $2 "/" $4 }' $ledger | sort)"
+    assertEquals 'rows that are malformed' '' "$(sed 1d $ledger |
+        grep -Ev '^[0-9]{4}(-[0-9]{2}){2},[a-z]+,[0-9a-f]{7,},[0-9a-f]{40},(kernel|check),[^,]+,[^,]+$')"
+    sed 1d $ledger >"$tmp/rows"
+    while IFS=, read -r _ target _ input _ guard _; do
+        assertEquals "$input" "$(sha1sum <"corpus/findings/$target/$input" | cut -c1-40)"
+        assertTrue "$guard or the target $target is gone" "[ -f $guard ] && [ -f fuzz/targets/$target.c ]"
+    done <"$tmp/rows"
+}
+
+# Usage: id_after SED_SCRIPT   Prints the kernel's id with an edit to its header, which must apply.
+id_after() {
+    sed "$1" "$top/kernel/unmux.h" >kernel/unmux.h
+    cmp -s "$top/kernel/unmux.h" kernel/unmux.h || sh fuzz/campaign/kernel-id.sh
+    cp -p "$top/kernel/unmux.h" kernel
+}
+
+test_the_kernels_id_follows_its_code_but_not_its_comments_or_version() {
+    id=$(sh fuzz/campaign/kernel-id.sh)
+    assertEquals "$id" "$(id_after "s|/\\* |/* It's \"new\\n|; s/^    //")"
+    assertEquals "$id" "$(id_after '/define UNMUX_RELEASE_/s/as([0-9]*,/as(99,/')"
+    for edit in 's/<< 24/<< 25/' 's/:00 "/:00"/'; do
+        other=$(id_after "$edit")
+        assertTrue "$edit" "[ ${#other} = ${#id} ] && [ '$other' != $id ]"
+    done
+}
+
 test_a_bad_setting_is_named() {
     run 2 make fuzz FUZZ_TARGET=nothing
     mentions "$tmp/err" 'no fuzz target is named nothing'
     run 2 make fuzz FUZZ_SECONDS=1m
     mentions "$tmp/err" 'FUZZ_SECONDS=1m'
+    run 2 make fuzz FUZZ_MAX_SIZE=1G
+    mentions "$tmp/err" 'FUZZ_MAX_SIZE=1G is not a size from 64 to 64M'
 }
 
 # shellcheck source=/dev/null

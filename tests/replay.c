@@ -53,6 +53,8 @@ TEST(holds_on_seeded_random_streams)
             input[i] = (uint8_t)(random_below(&random, 3) ? random_next(&random) : 0);
         if (random_below(&random, 2))
             size = mutate_frames(input, size, sizeof input, &random);
+        if (seed % 20 == 1 && size <= SMALL_INPUT)
+            size = add_scale(input, size, 1 << 18, &random);
         snprintf(input_name, sizeof input_name, "random stream %d", (int)seed);
         LLVMFuzzerTestOneInput(input, size);
     }

@@ -23,9 +23,14 @@ llvm_cov() {
 
 # Prints a folder's coverage as CSV. Which way the processor test goes is not the input's to choose.
 coverage_by_file() {
-    llvm_cov "$1" report -show-functions | awk '
+    { llvm_cov "$1" report -show-functions && echo Files && llvm_cov "$1" report; } | awk '
+        function name(path) { sub(/.*\//, "", path); sub(/.:$/, "", path); return path }
         BEGIN { print "file,lines,lines_missed,branches,branches_missed" }
-        $1 == "File" { file = $2; sub(/.*\//, "", file); sub(/.:$/, "", file); all = missed = 0 }
-        $1 == "unmux_fastest_path" { all = $8; missed = $9 }
-        $1 == "TOTAL" { print file "," $5 "," $6 "," $8 - all "," $9 - missed }'
+        $1 == "File" { file = name($2) }
+        $1 == "unmux_fastest_path" { all[file] = $8; missed[file] = $9 }
+        $1 == "Files" { by_file = 1 }
+        by_file && $2 ~ /^[0-9]+$/ && $1 != "TOTAL" {
+            file = name($1)
+            print file "," $8 "," $9 "," $11 - all[file] "," $12 - missed[file]
+        }'
 }

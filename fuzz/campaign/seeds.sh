@@ -37,7 +37,7 @@ merge() {
 missed() {
     LLVM_PROFILE_FILE=$dir/run.profraw "$program" -runs=0 "$@" 2>"$dir/log"
     llvm-profdata merge -o "$dir/run.profdata" "$dir/run.profraw"
-    llvm-cov report -instr-profile "$dir/run.profdata" "$program" kernel/*.c | awk 'END { print $12 }'
+    llvm-cov report -instr-profile "$dir/run.profdata" "$program" kernel/*.[ch] | awk 'END { print $12 }'
 }
 
 for target; do

@@ -7,7 +7,7 @@
 #include "corpus/random.h"
 #include "fuzz/harness/scale.h"
 #include "mutator.h"
-#include "sizes.h"
+#include "share.h"
 
 typedef struct mutator {
     uint64_t random;

@@ -4,7 +4,7 @@
 
 #include "fuzz/harness/scale.h"
 #include "mutator.h"
-#include "sizes.h"
+#include "share.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);

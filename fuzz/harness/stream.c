@@ -98,7 +98,7 @@ fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size)
 
     expand(&input, scale.numbers);
     input.full_read = scale.numbers[SCALE_READ];
-    if (input.full_read <= input.size / MOST_FILLS || input.full_read > input.size)
+    if (input.full_read <= input.size / MOST_FILLS || input.full_read > input.size + 1)
         input.full_read = input.size + 1;
     NOTE("Scale: a full read is %zu bytes", input.full_read);
     return input;

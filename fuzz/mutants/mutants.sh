@@ -8,9 +8,9 @@ limit=60
 status=0
 
 rm -rf "$scratch"
-mkdir -p "$scratch/corpus"
-cp -R Makefile .make cli conform kernel fuzz tests hosts bench "$scratch"
-cp corpus/*.[ch] corpus/rules.mk "$scratch/corpus"
+mkdir -p "$scratch"
+tar -c --exclude=./build --exclude=./.git --exclude=./corpus/seeds --exclude=./corpus/findings . |
+    tar -x -C "$scratch"
 
 plant() {
     OLD=$2 NEW=$3 awk '{ at = index($0, ENVIRON["OLD"]) }
