@@ -70,7 +70,8 @@ LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),$$(UNCHECKED),\
-	$(LIBFUZZER_MUTATOR),$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+	$(LIBFUZZER_MUTATOR) fuzz/engines/minimise.c,\
+	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer -Xlinker --wrap=main))
 endif
 $(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),,\
 	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
@@ -84,17 +85,13 @@ build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/mutator_afl.c fuzz/harness/sc
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 
-build/fuzz/minimise: fuzz/campaign/minimise.c fuzz/harness/scale.c model/reference.c $(COMMON)
-	@mkdir -p $(@D)
-	@$(CC) $(PROGRAM_FLAGS) -O2 -o $@ $(filter %.c,$^)
-
 .PHONY: fuzz fuzz-afl fuzz-targets fuzz-replay fuzz-coverage fuzz-seeds
 fuzz-targets: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	@sh fuzz/campaign/export.sh $(LIBFUZZER) '$(or $(OUT),$(LIBFUZZER))' $(FUZZ_TARGET)
 
 # Whichever engine runs, the libFuzzer build confirms and minimises the findings, and the coverage
 # build measures what was reached.
-fuzz fuzz-afl: $(FUZZ_TARGET:%=$(LIBFUZZER)/%) $(FUZZ_TARGET:%=$(COVERAGE)/%) build/fuzz/minimise
+fuzz fuzz-afl: $(FUZZ_TARGET:%=$(LIBFUZZER)/%) $(FUZZ_TARGET:%=$(COVERAGE)/%)
 
 fuzz:
 	@sh fuzz/campaign/campaign.sh libfuzzer $(LIBFUZZER) $(LIBFUZZER) $(FUZZ_TARGET)

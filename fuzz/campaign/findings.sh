@@ -25,9 +25,9 @@ triage() {
     small=$work/$1/minimised outcome=0
     cp "$2" "$small"
     if [ "${FUZZ_MINIMISE:-yes}" != no ]; then
-        case $2 in */leak-*) leaks=1 ;; *) leaks=0 ;; esac # looking for them doubles each step's time
+        case $2 in */leak-*) leaks=1 ;; *) leaks=0 ;; esac # looking for them is slow
         ASAN_OPTIONS=symbolize=0:detect_leaks=$leaks:${ASAN_OPTIONS:-} \
-            build/fuzz/minimise "$3" "$replayer/$1" "$small" >/dev/null 2>&1 || outcome=$?
+            "$replayer/$1" minimise "$3" "$small" >/dev/null 2>&1 || outcome=$?
         # What was only slow may have been taken for a hang.
         if replay "$1" "$small" >/dev/null; then cp "$2" "$small"; fi
     fi

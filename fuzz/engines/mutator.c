@@ -151,8 +151,8 @@ size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
     return t.size;
 }
 
-/* Buffers and counters overflow at powers of two. Most sizes are at or near one from 4 to 64 KiB, as
- * daemons' frames and hosts' reads are. Each doubling after that is rarer, as it costs more. */
+/* Buffers and counters overflow at powers of two. Most sizes are at or near one from 4 to 64 KiB,
+ * as daemons' frames and hosts' reads are. Each doubling after that is rarer, as it costs more. */
 static uint32_t real_size(uint64_t *random)
 {
     uint32_t size = 4096U << random_below(random, 6);

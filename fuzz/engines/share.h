@@ -1,5 +1,5 @@
-/* Gives inputs of real sizes a share of a campaign's time. One can cost as much as ten thousand small
- * ones, so an engine that chose for itself would run either none of them or little else. */
+/* Gives inputs of real sizes a share of a campaign's time. One can cost as much as ten thousand
+ * small ones, so an engine that chose for itself would run either none of them or little else. */
 #ifndef FUZZ_SHARE_H
 #define FUZZ_SHARE_H
 

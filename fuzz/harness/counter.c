@@ -8,7 +8,7 @@
 
 static struct {
     uint64_t runs, bytes;
-} *counts;
+} * counts;
 
 __attribute__((constructor)) static void map_counter(void)
 {

@@ -7,8 +7,8 @@
 void explain_decoder(const unmux_decoder *decoder);
 void explain_stream(const uint8_t *wire, size_t size, const ref_stream *ref);
 
-/* Says where the read of wire[from] to wire[to - 1] cuts the stream. `header` starts at 0, and keeps
- * the place between calls. */
+/* Says where the read of wire[from] to wire[to - 1] cuts the stream. `header` starts at 0, and
+ * keeps the place between calls. */
 void explain_read(const uint8_t *wire, size_t *header, size_t from, size_t to, unmux_mode mode);
 
 #endif

@@ -7,8 +7,8 @@
 /* Like fuzz_parse(), but if a scale comes first, the body is the stream that it stands for. */
 fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size);
 
-/* The size of a buffer, from a setting: as a size, or for 0 a byte more than the body. With a scale,
- * an even setting is a full read, and an odd one grows with the stream. */
+/* The size of a buffer, from a setting: as a size, or for 0 a byte more than the body. With a
+ * scale, an even setting is a full read, and an odd one grows with the stream. */
 size_t fuzz_capacity(const fuzz_input *input, uint8_t setting);
 
 /* Cuts the body into reads of chosen sizes, each ending where its buffer does. */

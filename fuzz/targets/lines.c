@@ -156,8 +156,8 @@ static void flush(checker *c, bool after_a_read)
     c->oracle.flushing = false;
     CHECK_EQ(done, !c->refused);
     if (done && after_a_read && c->flushes++ < JUDGED_FLUSHES) {
-        const ref_stream so_far = ref_decode_into(fuzz_scratch(REF_ROOM(c->at)), c->input.body, c->at,
-                                                  c->mode, c->decoder.max_frame);
+        const ref_stream so_far = ref_decode_into(fuzz_scratch(REF_ROOM(c->at)), c->input.body,
+                                                  c->at, c->mode, c->decoder.max_frame);
 
         expect_flushed(&c->oracle, &so_far);
     }

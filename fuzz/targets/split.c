@@ -104,10 +104,8 @@ static void expect_frame(fuzz_oracle *o, const unmux_decoder *d, const uint8_t *
 static void try_path(fuzz_input input, const expected *e, unmux_path path)
 {
     const uint8_t *set = input.head.settings;
-    checked_output out =
-        open_output(fuzz_capacity(&input, set[0]), set[2] % MARGIN, &e->bytes[0]);
-    checked_output err =
-        open_output(fuzz_capacity(&input, set[1]), set[2] / 8, &e->bytes[1]);
+    checked_output out = open_output(fuzz_capacity(&input, set[0]), set[2] % MARGIN, &e->bytes[0]);
+    checked_output err = open_output(fuzz_capacity(&input, set[1]), set[2] / 8, &e->bytes[1]);
     unmux_splitter s = {
         .out = &out.output, .err = e->merged ? &out.output : &err.output, .path = path};
     unmux_decoder d = e->start;
