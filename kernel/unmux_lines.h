@@ -59,8 +59,9 @@ typedef struct unmux_lines {
     unmux_line_buffer out, err;
     bool timestamps;
     bool details;
-    /* A new timestamp starts a new line. That is right for dockerd, which repeats a line's own
-     * timestamp on its fragments, and wrong for podman, which stamps each anew. */
+    /* A new timestamp starts a new line. That is right where a line's own timestamp is repeated on
+     * its fragments, as dockerd does. It is wrong for dockerd's journald driver and for podman,
+     * which stamp each anew. */
     bool split_stamps;
 } unmux_lines;
 
