@@ -11,7 +11,17 @@
        (= (bvshl x bits) (bvmul x power))                                ; left
        (= (bvmul (bvlshr x bits) power) (bvsub x (bvurem x power)))))    ; right
 
-(assert (not (and (hold (_ bv8 64) (_ bv256 64))
+; For a size_t whose largest value is `ones`. `a` is the smaller of the two.
+(declare-const a (_ BitVec 64))
+(declare-const b (_ BitVec 64))
+(define-fun masks ((ones (_ BitVec 64))) Bool
+  (=> (bvule a b) (bvule b ones) (or (= a (_ bv0 64)) (= b ones)) (= (bvand a b) (bvand b a) a)))
+
+(assert (not (and (masks #x00000000ffffffff) (masks #xffffffffffffffff)  ; and_masks
+                  (= (bvnot a) (bvsub (bvneg (_ bv1 64)) a))             ; not_subtracts
+                  (= (bvmul (bvlshr x (_ bv1 64)) (_ bv2 64))
+                     (bvsub x (bvurem x (_ bv2 64))))                    ; right_1
+                  (hold (_ bv8 64) (_ bv256 64))
                   (hold (_ bv16 64) (_ bv65536 64))
                   (hold (_ bv24 64) (_ bv16777216 64)))))
 (check-sat)

@@ -1,24 +1,16 @@
 /* The invariant that ties a decoder to the wire, and the contracts of kernel/unmux.h. */
 #include "unmux.h"
 
+static const uint8_t held[16];
+
 // The frame that the caller is in. It moves on when the caller has taken all of a last piece.
 //@ ghost uint64_t frame;
 
 /*@
-// The last four of a header's first `n` bytes, as one number.
-logic integer gathered(integer f, integer n) =
-    n == 0 ? 0 :
-    n == 1 ? wire(f) :
-    n == 2 ? big_endian(0, 0, wire(f), 0) :
-    n == 3 ? big_endian(0, wire(f), 0, 0) :
-    n == 4 ? big_endian(wire(f), 0, 0, 0) :
-    n == 5 ? wire(f + 4) :
-    n == 6 ? big_endian(0, 0, wire(f + 4), wire(f + 5))
-           : big_endian(0, wire(f + 4), wire(f + 5), wire(f + 6));
-
 predicate in_header(unmux_decoder d, integer f) =
-    d.offset == f + d.seen_ && could_be_header(f, d.seen_) &&
-    (d.seen_ > 0 ==> d.stream == wire(f)) && d.remaining == gathered(f, d.seen_);
+    d.offset == f + d.seen_ && could_be_header(f, d.seen_) && d.remaining == 0 &&
+    (d.seen_ > 0 ==> d.stream == wire(f)) && (d.seen_ > 4 ==> d.length_[0] == wire(f + 4)) &&
+    (d.seen_ > 5 ==> d.length_[1] == wire(f + 5)) && (d.seen_ > 6 ==> d.length_[2] == wire(f + 6));
 
 predicate in_payload(unmux_decoder d, integer f) =
     error_in(f) == UNMUX_OK && d.stream == wire(f) && d.offset + d.remaining == end_of(f) &&
@@ -70,7 +62,7 @@ predicate just_gave(unmux_piece p, unmux_decoder d, unmux_input in, integer f) =
     is_right(p, f, d.offset - p.size) && p.size <= d.offset &&
     at_rest(d, p.last ? end_of(f) : f) && d.error == UNMUX_OK &&
     (is_raw ? d.mode == UNMUX_RAW && d.seen_ == 0 : d.mode == UNMUX_FRAMED && d.stream == wire(f)) &&
-    (was_held(d, in) ? holds(d, p.size) : p.data + p.size == in.data);
+    (was_held(d, in) ? holds(d, p.size) && p.data == &held[4 * d.stream] : p.data + p.size == in.data);
 
 predicate next(boolean gave, unmux_piece p, unmux_decoder d0, unmux_input in0, unmux_decoder d,
                unmux_input in, integer f) =
@@ -80,6 +72,24 @@ predicate next(boolean gave, unmux_piece p, unmux_decoder d0, unmux_input in0, u
             work_left(d, in) < work_left(d0, in0)
           : at_rest(d, f) && due(d, f) == due(d0, f) && (in.size == 0 || d.error != UNMUX_OK));
 */
+
+/*@ requires a <= 255 && b <= 255 && c <= 255 && d <= 255;
+    terminates \true;
+    assigns \nothing;
+    ensures \result == big_endian(a, b, c, d); */
+static inline uint32_t unmux_word_(uint32_t a, uint32_t b, uint32_t c, uint32_t d);
+
+/*@ requires \valid_read(bytes + (0 .. 3));
+    terminates \true;
+    assigns \nothing;
+    ensures \result == big_endian(bytes[3], bytes[2], bytes[1], bytes[0]); */
+static inline uint32_t unmux_read_stream_(const uint8_t bytes[4]);
+
+/*@ requires \valid_read(bytes + (0 .. 3));
+    terminates \true;
+    assigns \nothing;
+    ensures right: \result == big_endian(bytes[0], bytes[1], bytes[2], bytes[3]); */
+static inline uint32_t unmux_read_length_(const uint8_t bytes[4]);
 
 /*@ requires at_rest(*d, frame) && continues(*in, *d);
     terminates \true;

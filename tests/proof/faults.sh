@@ -9,7 +9,7 @@ dir=build/proof/faults
 while IFS=: read -r fault function clause edit; do
     case $fault in '#'*) continue ;; esac
     # Z3 spends all its steps on a false goal, so it gets fewer than in the whole proof.
-    set -- 1500000 -machdep x86_64 -wp-fct "$function" -wp-prop="$clause"
+    set -- 4000000 -machdep x86_64 -wp-fct "$function" -wp-prop="$clause"
     annotate ''
     prove "$@"
     annotate "$edit"

@@ -8,9 +8,13 @@ predicate fits_below(integer low, integer high) =
 // WP reasons in integers, and knows too little of bits. bits.smt2 proves these in bit vectors.
 axiomatic Bits {
     axiom or_adds: \forall uint32_t x, y; fits_below(x, y) || fits_below(y, x) ==> (x | y) == x + y;
+    axiom and_masks: \forall size_t x, y;
+        \min(x, y) == 0 || \max(x, y) == SIZE_MAX ==> (x & y) == \min(x, y);
+    axiom not_subtracts: \forall size_t x; ~x == -1 - x;
     axiom left_8: \forall uint32_t x; x << 8 == x * 0x100;
     axiom left_16: \forall uint32_t x; x << 16 == x * 0x10000;
     axiom left_24: \forall uint32_t x; x << 24 == x * 0x1000000;
+    axiom right_1: \forall uint32_t x; (x >> 1) * 2 == x - x % 2;
     axiom right_8: \forall uint32_t x; (x >> 8) * 0x100 == x - x % 0x100;
     axiom right_16: \forall uint32_t x; (x >> 16) * 0x10000 == x - x % 0x10000;
     axiom right_24: \forall uint32_t x; (x >> 24) * 0x1000000 == x - x % 0x1000000;
@@ -24,11 +28,10 @@ axiomatic Bits {
             d->offset == \old(d->offset) + size; */
 static void advance(unmux_decoder *d, unmux_input *in, size_t size);
 
-/*@ requires a <= 255 && b <= 255 && c <= 255 && d <= 255;
-    terminates \true;
+/*@ terminates \true;
     assigns \nothing;
-    ensures \result == big_endian(a, b, c, d); */
-static uint32_t word(uint32_t a, uint32_t b, uint32_t c, uint32_t d);
+    ensures \result == big_endian(d->length_[0], d->length_[1], d->length_[2], d->length_[3]); */
+static uint32_t gathered_length(const unmux_decoder *d);
 
 /*@ terminates \true;
     assigns \nothing;

@@ -9,11 +9,14 @@ fail() {
     exit 1
 }
 
-# Usage: annotate SED_COMMAND   Copies the sources with that edit, and with their loops' invariants.
+# Usage: annotate SED_COMMAND   Copies the sources with that edit, and with their notes.
 annotate() {
-    for name in unmux unmux_drain; do
-        sed "$1" kernel/$name.c | awk -v note=$here/$name.acsl \
-            '/^ *while \(/ { while ((getline line <note) > 0) print line } 1' >"$dir/$name.c"
+    for file in unmux.h unmux_drain.h unmux_split.h; do
+        sed "$1" kernel/$file >"$dir/$file"
+    done
+    for name in unmux unmux_drain unmux_split; do
+        awk -f $here/annotate.awk $here/$name.acsl kernel/$name.c >"$dir/$name.c"
+        sed -i "$1" "$dir/$name.c"
     done
 }
 
@@ -21,7 +24,7 @@ annotate() {
 # not change the verdict; the timeout is only a backstop. The simplifications that are turned off
 # cost more time than they save.
 attempt() {
-    frama-c -cpp-extra-args="-I$dir -Ikernel" -wp -wp-rte -wp-model Typed+ref -wp-prover z3 \
+    frama-c -cpp-extra-args="-I$dir -I$here -U__GNUC__" -wp -wp-rte -rte-no-pointer-call -wp-model Typed+ref -wp-prover z3 \
         -wp-no-pruning -wp-no-ground -wp-no-core -wp-no-simplify-is-cint -wp-no-simplify-land-mask \
         -wp-par 1 -wp-timeout 120 -wp-steps "$@" $here/contracts.c >"$dir/log" 2>&1 ||
         fail "$(cat "$dir/log")"
