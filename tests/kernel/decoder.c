@@ -190,6 +190,17 @@ TEST(headers_are_big_endian)
     assert_memory_equal(header, "\2\0\0\0\x81\2\3\4", sizeof header);
 }
 
+/* Read backwards, the second length would be 3, and the frame after it would show. */
+TEST(a_length_is_read_in_wire_order)
+{
+    for (size_t step = 1; step <= 33; step++) {
+        unmux_decoder d = framed;
+
+        assert_int_equal(decode(&d, INPUT(HI "\1\0\0\0\3\0\0\0hi\n" HI), step), UNMUX_CUT_PAYLOAD);
+        assert_int_equal(d.remaining, 0x03000000 - 14);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +221,7 @@ int main(void)
         cmocka_unit_test(putting_nothing_back_changes_nothing),
         cmocka_unit_test(the_version_is_the_same_as_text_and_as_a_number),
         cmocka_unit_test(headers_are_big_endian),
+        cmocka_unit_test(a_length_is_read_in_wire_order),
     };
 
     return cmocka_run_group_tests_name("decoder", tests, NULL, NULL);

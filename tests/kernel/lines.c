@@ -310,6 +310,17 @@ TEST(a_prompt_can_be_had_now_and_the_rest_of_its_line_later)
     assert_text(&log, "1<|" EURO "\n]2<|]");
 }
 
+/* Read backwards, the length would be 3, and the frame after it would show. */
+TEST(a_length_is_read_in_wire_order)
+{
+    unmux_lines lines = with(false, false, 100);
+    unmux_decoder d = {0};
+    unmux_input in = INPUT("\1\0\0\0\3\0\0\0hi\n" HI);
+
+    assert_int_equal(unmux_drain_lines(&d, &in, NULL, &lines, sink, &log), UNMUX_NEED_INPUT);
+    assert_int_equal(d.remaining, 0x03000000 - 14);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -330,6 +341,7 @@ int main(void)
         cmocka_unit_test(no_part_ends_inside_a_character),
         cmocka_unit_test(a_character_survives_a_repeated_prefix_and_stderr_inside_it),
         cmocka_unit_test(a_prompt_can_be_had_now_and_the_rest_of_its_line_later),
+        cmocka_unit_test(a_length_is_read_in_wire_order),
     };
 
     return cmocka_run_group_tests_name("lines", tests, NULL, NULL);

@@ -24,10 +24,25 @@ TEST(the_decoder_knows_the_stream_of_the_last_frame)
     }
 }
 
+/* Read backwards, the second length would be 3, and the frames after it would show. */
+TEST(a_length_is_read_in_wire_order)
+{
+    uint8_t copied[100];
+    unmux_output out = {copied, 0, sizeof copied};
+    unmux_splitter s = {.out = &out, .err = &out, .path = unmux_fastest_path()};
+    unmux_decoder d = {0};
+    unmux_input in = INPUT(HI "\1\0\0\0\3\0\0\0hi\n" HI HI HI);
+
+    assert_int_equal(unmux_split(&d, &in, &s), UNMUX_NEED_INPUT);
+    assert_int_equal(d.remaining, 0x03000000 - 36);
+    assert_int_equal(out.size, 3 + 36);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_decoder_knows_the_stream_of_the_last_frame),
+        cmocka_unit_test(a_length_is_read_in_wire_order),
     };
 
     return cmocka_run_group_tests_name("split", tests, NULL, NULL);
