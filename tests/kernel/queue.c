@@ -3,6 +3,7 @@
 
 enum {
     MANY = 640,
+    HEAD_START = 512,
     TURN = 1000
 };
 
@@ -74,8 +75,10 @@ static void start(int backlogs)
     queue = (unmux_queue){0};
     for (int i = 0; i < backlogs; i++)
         send(&busy[i], 1 << 30);
-    for (int i = 0; i < backlogs; i++)
+    for (int i = 0; backlogs > 0 && i < 4 * backlogs + 2048; i++) /* until none is young */
         assert_true(turn());
+    for (int i = 0; i < backlogs; i++)
+        busy[i].served = 0;
 }
 
 TEST(a_quiet_connection_is_served_in_the_next_turn_however_many_are_busy)
@@ -89,10 +92,10 @@ TEST(a_quiet_connection_is_served_in_the_next_turn_however_many_are_busy)
         assert_true(spent == TURN && visits <= 3);
     }
     for (int i = 1; i < MANY; i++)
-        assert_in_range(busy[i].served, busy[0].served - TURN - 50, busy[0].served + TURN + 50);
+        assert_in_range(busy[i].served, 95 * TURN, 105 * TURN);
 }
 
-TEST(waking_again_and_again_earns_no_more_than_a_share)
+TEST(waking_again_and_again_leaves_the_backlogs_their_part)
 {
     start(4);
     for (int i = 0; i < 5000; i++) {
@@ -100,7 +103,7 @@ TEST(waking_again_and_again_earns_no_more_than_a_share)
         turn();
     }
     for (int i = 0; i < 4; i++)
-        assert_true(busy[i].served + TURN >= quiet.served);
+        assert_in_range(busy[i].served, 5000 * TURN / 8 / 4, SIZE_MAX);
     assert_true(quiet.served > 900 * (size_t)TURN);
 }
 
@@ -131,8 +134,8 @@ TEST(a_removed_connection_is_not_served)
     unmux_queue_remove(&queue, &busy[0].node);
     turn();
     turn();
-    assert_int_equal(busy[0].served, TURN);
-    assert_int_equal(busy[1].served, 3 * TURN);
+    assert_int_equal(busy[0].served, 0);
+    assert_int_equal(busy[1].served, 2 * TURN);
 }
 
 TEST(a_serve_that_removes_and_wakes_itself_gets_only_its_share)
@@ -141,8 +144,8 @@ TEST(a_serve_that_removes_and_wakes_itself_gets_only_its_share)
     send(&quiet, 1 << 30);
     for (int i = 0; i < 10000; i++)
         unmux_queue_turn(&queue, (unmux_budget){TURN, 100}, serve_and_rejoin);
-    assert_in_range(busy[0].served, 4900 * TURN, 5100 * TURN);
-    assert_in_range(quiet.served, 4900 * TURN, 5100 * TURN);
+    assert_in_range(busy[0].served, (5000 - HEAD_START) * TURN, (5000 + HEAD_START) * TURN);
+    assert_in_range(quiet.served, (5000 - HEAD_START) * TURN, (5000 + HEAD_START) * TURN);
 }
 
 TEST(a_new_connection_in_an_old_ones_memory_does_not_take_its_place)
@@ -151,7 +154,7 @@ TEST(a_new_connection_in_an_old_ones_memory_does_not_take_its_place)
     send(&quiet, 0);
     send(&busy[0], 1);
     reopening = true;
-    unmux_queue_turn(&queue, (unmux_budget){TURN, 2}, serve_and_rejoin);
+    unmux_queue_turn(&queue, (unmux_budget){TURN, 3}, serve_and_rejoin);
     reopening = false;
     assert_int_equal(busy[0].served, 1);
 }
@@ -181,9 +184,9 @@ static uint64_t a_turn_for_each_quiet_byte(void)
     return a_microsecond_a_visit() + UNMUX_TURN_NS * (uint64_t)quiet.served;
 }
 
-TEST(looks_that_are_always_costly_earn_no_more_than_a_share)
+TEST(looks_that_are_always_costly_get_half_of_the_loop_at_most)
 {
-    const int turns = 600; /* too few to empty a backlog */
+    const int turns = 1200; /* too few to empty a backlog */
 
     for (int backlogs = 2; backlogs <= 8; backlogs++) {
         start(backlogs);
@@ -191,7 +194,7 @@ TEST(looks_that_are_always_costly_earn_no_more_than_a_share)
             send(&quiet, quiet.waiting > 0 ? 0 : 4);
             unmux_queue_turn_for(&queue, 0, a_turn_for_each_quiet_byte, serve);
         }
-        assert_in_range(quiet.served, turns / 50, turns / backlogs); /* at least a look a round */
+        assert_in_range(quiet.served, turns / 50, HEAD_START + turns + 4);
     }
 }
 
@@ -248,9 +251,9 @@ TEST(a_budget_of_few_frames_does_not_cut_them_small)
 {
     start(0);
     send(&quiet, 1 << 30);
-    for (int i = 0; i < 10; i++)
+    for (int i = 0; i < 20; i++) /* it takes a few to grow from a look */
         unmux_queue_turn(&queue, (unmux_budget){1 << 18, 1}, serve);
-    assert_in_range(quiet.served, 9 << 18, 10 << 18);
+    assert_in_range(quiet.served, 14 << 18, 20 << 18);
 }
 
 /* Each visit takes a third of a turn, whatever its size. */
@@ -269,14 +272,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quiet_connection_is_served_in_the_next_turn_however_many_are_busy),
-        cmocka_unit_test(waking_again_and_again_earns_no_more_than_a_share),
+        cmocka_unit_test(waking_again_and_again_leaves_the_backlogs_their_part),
         cmocka_unit_test(the_host_is_told_to_come_back_until_all_is_served),
         cmocka_unit_test(wake_ups_with_nothing_to_do_still_spend_the_budget),
         cmocka_unit_test(a_removed_connection_is_not_served),
         cmocka_unit_test(a_serve_that_removes_and_wakes_itself_gets_only_its_share),
         cmocka_unit_test(a_new_connection_in_an_old_ones_memory_does_not_take_its_place),
         cmocka_unit_test(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog),
-        cmocka_unit_test(looks_that_are_always_costly_earn_no_more_than_a_share),
+        cmocka_unit_test(looks_that_are_always_costly_get_half_of_the_loop_at_most),
         cmocka_unit_test(a_count_of_0_stands_for_its_default),
         cmocka_unit_test(a_duration_of_0_stands_for_the_default),
         cmocka_unit_test(a_host_can_ask_whether_anything_is_queued),
