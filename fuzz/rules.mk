@@ -33,7 +33,7 @@ endif
 # they get in `make test`. MSan must see every store.
 MUTATOR := fuzz/engines/mutator.c fuzz/engines/share.c
 MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) corpus/gen.c $(wildcard fuzz/engines/*.c) \
-	$(addprefix fuzz/harness/,counter.c input.c scale.c stream.c oracle.c turn_oracle.c load.c)
+	$(addprefix fuzz/harness/,counter.c input.c scale.c stream.c oracle.c load.c)
 UNCHECKED := -fno-sanitize=address,undefined
 
 # Builds every target in folder $1: compiler $2 with flags $3, $4 for the kernel alone (it guides the

@@ -2,7 +2,7 @@
  * at the end of the nth slot, which is mapped once, against a guard page. */
 #include "buffers.h"
 
-#include "check.h"
+#include "model/check.h"
 #include "model/guard.h"
 
 #ifndef __has_feature

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "check.h"
+#include "model/check.h"
 
 enum {
     LISTED = 4 /* frames at each end of a stream */

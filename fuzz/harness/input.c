@@ -1,9 +1,9 @@
 #include "input.h"
 
 #include "buffers.h"
-#include "check.h"
 #include "counter.h"
 #include "explain.h"
+#include "model/check.h"
 
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {

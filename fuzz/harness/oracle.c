@@ -1,9 +1,9 @@
 #include "oracle.h"
 
 #include "buffers.h"
-#include "check.h"
 #include "counter.h"
 #include "explain.h"
+#include "model/check.h"
 
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
 {

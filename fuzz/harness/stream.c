@@ -1,9 +1,9 @@
 #include "stream.h"
 
 #include "buffers.h"
-#include "check.h"
 #include "corpus/gen.h"
 #include "explain.h"
+#include "model/check.h"
 #include "scale.h"
 
 enum {

@@ -1,13 +1,13 @@
-/* The drain and the queue, against a model of many connections. Nothing is lost, reordered or
- * starved, and no turn exceeds its budget or its time. The body is a script of two-byte steps, the
+/* The drain and the queue, against a model of many connections. Nothing is lost or reordered,
+ * and no turn exceeds its budget or its time. The body is a script of two-byte steps, the
  * choices decide what happens inside a turn, and settings[0] and [1] are the first budget.
  *
  * If settings[2] is not 0, steps may also bring a clock, a budget with a 0 in it, or an end to the
- * turn. From 224 up, the input is a steady load instead: see load.h. */
+ * turn. From 224 up, the input is a load with no events instead: see load.h. */
 #include "corpus/gen.h"
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
-#include "fuzz/harness/turn_oracle.h"
+#include "model/turns.h"
 
 enum {
     CONNECTIONS = 8,
@@ -29,7 +29,6 @@ typedef struct connection {
     const source *source;
     fuzz_oracle oracle;
     int slot;
-    double waits_since;
 } connection;
 
 /* Stored scripts name these by number, so the list must not grow. */
@@ -40,8 +39,7 @@ static struct {
     fuzz_input input;
     connection *slots[CONNECTIONS];
     size_t moves, offered;
-    double spent; /* in turns */
-    bool calm;    /* no refusals or surprises, so that everything can finish */
+    bool calm; /* no refusals or surprises, so that everything can finish */
     bool refused, failed;
 } model;
 
@@ -74,8 +72,6 @@ static void wake(connection *c, size_t arriving)
 
     c->in.size += arriving < unsent ? arriving : unsent;
     NOTE("Wake %d, which has %zu bytes", c->slot, c->in.size);
-    if (!c->member.queued)
-        c->waits_since = model.spent;
     wake_member(&c->member);
 }
 
@@ -121,12 +117,6 @@ static unmux_status drain(connection *c, unmux_budget *budget)
     return status;
 }
 
-/* At worst it waits out a round, in which the backlog gets a third of the loop. */
-static void expect_no_starving(const connection *c)
-{
-    CHECK(turns.pace.clock != NO_CLOCK || model.spent - c->waits_since <= 6 * CONNECTIONS);
-}
-
 /* Hosts wake and close connections from inside a turn, this one included. */
 static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
 {
@@ -155,34 +145,19 @@ static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
 static unmux_status serve(void *context, unmux_budget *budget)
 {
     connection *c = context;
-    const size_t unread = c->in.size;
-
-    expect_no_starving(c);
     const unmux_status status = drain(c, budget);
-    const double cost = do_work((unmux_budget){unread - c->in.size, model.offered},
-                                (uint64_t)(model.offered + 1) << 2 * c->slot);
 
-    model.spent += cost;
-    c->waits_since = model.spent;
+    turns.time += (uint64_t)(model.offered + 1) << 2 * c->slot;
     /* An empty connection that woke itself could use up an unlimited budget only very slowly, so
      * surprises are rationed. */
     if (!model.calm && turns.spent.frames < 64)
         surprise(c, budget, fuzz_choose(&model.input));
-    if (budget->bytes == SIZE_MAX) /* overwritten: no queue can share out work that is hidden */
-        model.spent -= cost;
     return status;
-}
-
-static void change_pace(pace chosen)
-{
-    set_pace(chosen);
-    for (int i = 0; i < CONNECTIONS; i++)
-        model.slots[i]->waits_since = model.spent;
 }
 
 static void set_budget(size_t bytes, size_t frames)
 {
-    change_pace((pace){.budget = {bytes, frames}});
+    set_pace((pace){.budget = {bytes, frames}});
 }
 
 static void choose_pace(unsigned kind, unsigned detail, uint8_t amount)
@@ -195,8 +170,7 @@ static void choose_pace(unsigned kind, unsigned detail, uint8_t amount)
     else if (kind == 1)
         set_budget(amount, detail);
     else
-        change_pace(
-            (pace){(clock_kind)(EXACT_CLOCK + detail % 4), {0, 0}, duration, kind + detail});
+        set_pace((pace){(clock_kind)(EXACT_CLOCK + detail % 4), {0, 0}, duration, kind + detail});
 }
 
 static void step(uint8_t action, uint8_t amount)
@@ -227,9 +201,6 @@ static void step(uint8_t action, uint8_t amount)
     default:
         for (int more = amount % 8; take_turn() && more > 0; more--)
             continue;
-        for (int i = 0; i < CONNECTIONS; i++)
-            if (model.slots[i]->member.queued)
-                expect_no_starving(model.slots[i]);
     }
 }
 
@@ -240,7 +211,6 @@ static void finish(void)
     for (int i = 0; i < CONNECTIONS; i++)
         wake(model.slots[i], WIRE);
     drain(model.slots[0], NULL);
-    change_pace(turns.pace);
     for (int count = 0; take_turn(); count++)
         if (count == CONNECTIONS)
             set_budget(SIZE_MAX, SIZE_MAX);
@@ -269,7 +239,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memset(&model, 0, sizeof model);
     model.input = fuzz_parse(data, size);
     if (set[2] >= 224) {
-        run_load(&model.input);
+        run_load(&model.input, (uint8_t[FUZZ_CHOICES]){0});
         return 0;
     }
     if (sources[0].size == 0)

@@ -1,9 +1,8 @@
-/* A queue on a virtual clock, with a check of all that any turn must do, whatever its load, and of
- * each visit against the reference's. There is one of it, since a clock has no context. */
-#ifndef FUZZ_TURN_ORACLE_H
-#define FUZZ_TURN_ORACLE_H
+/* A queue on a virtual clock, with a check of all that any turn must do, whatever its load. There
+ * is one of it, since a clock has no context. */
+#ifndef MODEL_TURNS_H
+#define MODEL_TURNS_H
 
-#include "model/reference_queue.h"
 #include "unmux_queue.h"
 
 typedef enum clock_kind {
@@ -12,7 +11,8 @@ typedef enum clock_kind {
     COARSE_CLOCK, /* it ticks about once a millisecond */
     STANDING_CLOCK,
     JUMPING_CLOCK, /* by an hour, forwards and then back */
-    CLOCK_KINDS
+    BACKWARD_CLOCK,
+    WRAPPING_CLOCK /* it passes 2^64 after a second */
 } clock_kind;
 
 /* How turns are bounded. The budget and the duration are as the kernel gets them, so they may be 0.
@@ -27,17 +27,17 @@ typedef struct pace {
 /* A connection starts with one of these. Zeroed, it is new. */
 typedef struct member {
     unmux_node node;
-    ref_node ref;
     bool queued;
 } member;
 
-/* Targets only read this. */
+/* Others change only `time`. */
 extern struct turns {
     pace pace;
     unmux_budget budget; /* the pace's limits, as the header says that they are understood */
     uint64_t duration;
     unmux_budget spent; /* in this turn */
-    size_t queued, jumps;
+    uint64_t time;      /* the true time, which work and waiting add to */
+    size_t queued;
 } turns;
 
 /* Empties the queue. `serve` gets a member as its context, and may use all but the first three. */
@@ -48,8 +48,5 @@ bool take_turn(void);
 void wake_member(member *m);
 void remove_member(member *m);
 void end_turn(void);
-
-/* Lets some work take its time, and returns what part of a turn it is. */
-double do_work(unmux_budget work, uint64_t nanoseconds);
 
 #endif

@@ -1,6 +1,6 @@
-/* What a target says: the checks that end a run, and the notes that explain a replay. */
-#ifndef FUZZ_CHECK_H
-#define FUZZ_CHECK_H
+/* What a model or a fuzz target says: the checks that end a run, and the notes that explain a replay. */
+#ifndef MODEL_CHECK_H
+#define MODEL_CHECK_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,12 @@
+/* The queue under a load that changes, against the bounds that its header states. The choices are
+ * the events: see load.h. */
+#include "fuzz/harness/harness.h"
+#include "fuzz/harness/load.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const fuzz_input input = fuzz_parse(data, size);
+
+    run_load(&input, input.head.choices);
+    return 0;
+}
