@@ -51,6 +51,8 @@ class Job {
   pieces = [];
   unfinished = [new Unfinished(), new Unfinished()];
   message = new Unfinished();
+  /** Whether each output had room after its last write in this step, and so needs no checks. */
+  roomy = [false, false];
   /** An output is full. */
   blocked = false;
   /** It has reported that the stream is malformed, and discards the rest. */
@@ -115,6 +117,7 @@ class Job {
    */
   deliverSome(budget) {
     const { pieces, source } = this;
+    this.roomy = [false, false];
     do this.deliver(/** @type {Piece} */ (pieces.pop()));
     while (--budget.frames > 0 && pieces.length > 0 && !this.blocked && !source.paused);
   }
@@ -138,27 +141,45 @@ class Job {
   }
 
   /**
-   * Only its own write blocks a job, so each of those that share a slow output gets its turn.
+   * This runs for every frame. What is rare is kept out of it, so that V8 inlines it.
    * @param {number} index
    * @param {Buffer} bytes
    * @returns {void}
    */
   write(index, bytes) {
     const output = this.outputs[index];
-    if (!output || output.writableEnded || output.destroyed || output.errored) return;
-    if (this.backPressure && output.writableNeedDrain) {
-      if (this.source.ending?.byCaller && Number(output.writableLength) > STALLED) {
-        this.outputs = this.outputs.map((each) => (each === output ? null : each)); // no gaps
-        return;
-      }
-      bytes = Buffer.from(bytes); // a view would keep its whole read alive while it waits
-    }
+    if (!output || output.writableEnded || output.destroyed) return;
+    const chunk = this.roomy[index] ? bytes : this.chunkFor(output, bytes);
     try {
-      if (output.write(bytes) || !this.backPressure || !output.writableNeedDrain) return;
+      if (chunk && !(this.roomy[index] = Boolean(output.write(chunk)))) this.awaitRoom(output);
     } catch (error) {
-      return this.onThrow(error);
+      this.onThrow(error);
     }
-    if (!this.source.ending) this.blocked = waitFor(output, this.onRoom);
+  }
+
+  /**
+   * @param {Sink} output which may have failed or be full
+   * @param {Buffer} bytes
+   * @returns {Buffer | null} what to write to it
+   */
+  chunkFor(output, bytes) {
+    if (output.errored) return null;
+    if (!this.backPressure || !output.writableNeedDrain) return bytes;
+    if (this.source.ending?.byCaller && Number(output.writableLength) > STALLED) {
+      this.outputs = this.outputs.map((each) => (each === output ? null : each)); // leave no gap
+      return null;
+    }
+    return Buffer.from(bytes); // a view would keep its whole read alive while it waits
+  }
+
+  /**
+   * Only its own write blocks a job, so each of those that share a slow output gets its turn.
+   * @param {Sink} output
+   * @returns {void}
+   */
+  awaitRoom(output) {
+    if (!this.backPressure || !output.writableNeedDrain || this.source.ending) return;
+    this.blocked = waitFor(output, this.onRoom);
   }
 
   onRoom = () => {
