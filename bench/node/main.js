@@ -7,7 +7,7 @@ const { writeFileSync } = require("node:fs");
 /**
  * @typedef {object} Scenario
  * @property {string} scenario
- * @property {string[]} decoders
+ * @property {string[]} decoders which run in rounds. The first is the baseline of the others' speed
  * @property {string} workload
  * @property {number} ms
  * @property {number} runs
@@ -22,30 +22,35 @@ const { writeFileSync } = require("node:fs");
 const RESULTS = "build/results/node.csv";
 const COLUMNS = ["p50_us", "p99_us", "max_us", "bytes_per_s", "peak_kib", "frames_per_s"];
 COLUMNS.push("p50_cut", "p99_cut", "max_cut");
+const SPEEDS = ["baseline", "speed", "speed_low", "speed_high"];
 const GRACE_MS = 50;
 // The host may have just one core, where V8's usual four helper threads would crowd it out.
 const NODE = [process.execPath, "--v8-pool-size=1"];
 const MODEM = "docker-modem-1.0.9";
-const MAIN = [MODEM, "batched", "unmux", "unmux-joined"];
+const CLOSE = ["batched", "unmux"];
+const ALL = Object.keys(require("./decoders.js"));
 const brief = Boolean(process.env.BRIEF);
 
 const usual = { workload: "logs", ms: 1000, runs: 1, warmUpMs: 1000, writeNs: 0, rate: 0 };
-// The decoders differ by a few percent here, and single runs by more.
 const costly = { ...usual, writeNs: 2000, runs: 5 };
 const cold = { ...costly, warmUpMs: 0 };
+const tiny = { ...usual, scenario: "tiny", workload: "tiny" };
 // Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
 const slow = { ...usual, decoders: [MODEM, "unmux"], warmUpMs: 300, rate: 5e6 };
 
-/** @type {Scenario[]} */
+/** @type {Scenario[]} Only the decoders that are close get many runs. */
 const scenarios = [
-  { ...cold, scenario: "attach", decoders: MAIN, ms: 2000 },
-  { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 8000 },
-  { ...costly, scenario: "costly", decoders: [MODEM, "batched", "unmux"] },
-  { ...usual, scenario: "backlog", decoders: Object.keys(require("./decoders.js")), runs: 3 },
-  { ...usual, scenario: "tiny", decoders: [...MAIN, "docker-modem-5.0.7"], workload: "tiny" },
+  { ...cold, scenario: "attach", decoders: [MODEM, "unmux", "batched"], ms: 2000 },
+  { ...cold, scenario: "attach", decoders: ["unmux-joined"], ms: 2000, runs: 1 },
+  { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 8000, runs: 3 },
+  { ...costly, scenario: "costly", decoders: [MODEM, "unmux", "batched"] },
+  { ...usual, scenario: "backlog", decoders: CLOSE, runs: 9 },
+  { ...usual, scenario: "backlog", decoders: ALL.filter((name) => !CLOSE.includes(name)) },
+  { ...tiny, decoders: CLOSE, runs: 3 },
+  { ...tiny, decoders: [MODEM, "unmux-joined", "docker-modem-5.0.7"] },
   { ...slow, scenario: "slow-consumer" },
   { ...slow, scenario: "slow-consumer-longer", ms: 4000 },
-  { ...costly, scenario: "turn", decoders: ["unmux"], turnsNs: [1e5, 2e5, 5e5, 1e6, 2e6], runs: 3 },
+  { ...costly, scenario: "turn", decoders: ["unmux"], turnsNs: [1e5, 2.5e5, 1e6], runs: 3 },
 ];
 
 /**
@@ -81,6 +86,30 @@ function medians(runs) {
 }
 
 /**
+ * A shared machine's speed changes from second to second by more than close decoders differ. So a
+ * decoder is compared with the baseline in each round, and every other round runs backwards.
+ * @param {Case[]} cases
+ * @param {number} round
+ * @returns {(Result | null)[]} in the order of the cases
+ */
+function runRound(cases, round) {
+  return round % 2 ? [...cases].reverse().map(run).reverse() : cases.map(run);
+}
+
+/**
+ * @param {(Result | null)[][]} rounds
+ * @param {number} index
+ * @returns {string[]} a case's frames a second over the baseline's: the median, least and most
+ */
+function speeds(rounds, index) {
+  const ratios = rounds
+    .map((round) => Number(round[index]?.frames_per_s) / Number(round[0]?.frames_per_s))
+    .sort((a, b) => a - b);
+  const picked = [ratios[ratios.length >> 1], ratios[0], ratios[ratios.length - 1]];
+  return picked.map((ratio) => (ratios.every(Number.isFinite) ? ratio.toFixed(3) : ""));
+}
+
+/**
  * @param {Result | null} result
  * @returns {string}
  */
@@ -102,19 +131,22 @@ const unknown = wanted.find((name) => !scenarios.some(({ scenario }) => scenario
 if (unknown) throw new Error(`no scenario is named '${unknown}'`);
 
 const HEADS = ["p50 ms", "p99 ms", "max ms", "kframes/s", "MB/s", "MiB"];
-process.stdout.write(`${"".padEnd(38)}${inColumns(HEADS)}\n`);
-let csv = `scenario,decoder,milliseconds,runs,${COLUMNS},write_ns,turn_ns\n`;
+process.stdout.write(`${"".padEnd(38)}${inColumns(HEADS)}  speed over the baseline\n`);
+let csv = `scenario,decoder,milliseconds,runs,${COLUMNS},write_ns,turn_ns,${SPEEDS}\n`;
 for (const s of scenarios.filter((s) => wanted.length === 0 || wanted.includes(s.scenario))) {
   const runs = brief ? 1 : s.runs;
   const turns = s.turnsNs ?? [undefined];
   const cases = s.decoders.flatMap((decoder) => turns.map((turnNs) => ({ ...s, decoder, turnNs })));
-  const rounds = Array.from({ length: runs }, () => cases.map(run));
+  const rounds = Array.from({ length: runs }, (_, round) => runRound(cases, round));
   cases.forEach(({ decoder, turnNs }, i) => {
     const result = medians(rounds.map((round) => round[i]));
     const cells = COLUMNS.map((key) => result?.[key].toFixed(0));
-    csv += `${[s.scenario, decoder, s.ms, runs, ...cells, s.writeNs, turnNs]}\n`;
+    const [speed, low, high] = speeds(rounds, i);
+    const paired = [s.decoders[0], speed, low, high];
+    csv += `${[s.scenario, decoder, s.ms, runs, ...cells, s.writeNs, turnNs, ...paired]}\n`;
+    const range = i > 0 && runs > 1 ? `  ${speed} (${low} to ${high})` : "";
     const label = `${s.scenario} ${turnNs ? `of ${turnNs / 1000} us` : decoder}`;
-    process.stdout.write(`${label.padEnd(38)}${describe(result)}\n`);
+    process.stdout.write(`${label.padEnd(38)}${describe(result)}${range}\n`);
   });
 }
 if (wanted.length === 0) {
