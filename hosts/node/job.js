@@ -11,12 +11,15 @@ const { same, stopWaiting, waitFor } = require("./outputs.js");
 /** @import { Ending, Source } from "./source.js" */
 
 const [STDERR, DAEMON_ERROR] = [2, 3];
+const HEADER = 8;
 const EMPTY = Buffer.alloc(0);
 /** A longer frame or line comes in parts, so that a false length cannot take all memory. */
 const LONGEST_WRITE = 4 * 1024 * 1024;
 const LONGEST_MESSAGE = 65536;
 /** An output with more than this untaken gets no more from streams that their callers stopped. */
 const STALLED = 1024 * 1024;
+/** The input that a quiet stream may write to a full output, or each frame would wait for a drain. */
+const CREDIT = 8192;
 
 /** The start of a frame or a line. It is a copy, so that it keeps none of the reads alive. */
 class Unfinished {
@@ -53,6 +56,9 @@ class Job {
   message = new Unfinished();
   /** Whether each output had room after its last write in this step, and so needs no checks. */
   roomy = [false, false];
+  /** The last read was small, and is written on credit. */
+  quiet = false;
+  credit = CREDIT;
   /** An output is full. */
   blocked = false;
   /** It has reported that the stream is malformed, and discards the rest. */
@@ -91,6 +97,7 @@ class Job {
     else if (isUint8Array(chunk))
       this.feed(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
     else this.fail("the stream gives text, not bytes");
+    this.quiet = this.decoder.input.length <= CREDIT;
   }
 
   /**
@@ -151,7 +158,8 @@ class Job {
     if (!output || output.writableEnded || output.destroyed) return;
     const chunk = this.roomy[index] ? bytes : this.chunkFor(output, bytes);
     try {
-      if (chunk && !(this.roomy[index] = Boolean(output.write(chunk)))) this.awaitRoom(output);
+      if (!chunk || (this.roomy[index] = Boolean(output.write(chunk)))) return;
+      this.awaitRoom(output, chunk.length);
     } catch (error) {
       this.onThrow(error);
     }
@@ -175,10 +183,13 @@ class Job {
   /**
    * Only its own write blocks a job, so each of those that share a slow output gets its turn.
    * @param {Sink} output
+   * @param {number} size of the write that it had no room for
    * @returns {void}
    */
-  awaitRoom(output) {
+  awaitRoom(output, size) {
     if (!this.backPressure || !output.writableNeedDrain || this.source.ending) return;
+    if (this.quiet && (this.credit -= HEADER + size) >= 0) return;
+    this.credit = CREDIT;
     this.blocked = waitFor(output, this.onRoom);
   }
 

@@ -6,8 +6,8 @@ const { host, kernel, memory } = require("./wasm.js");
 /** @typedef {{ bytes: number, frames: number }} Budget */
 /** @typedef {{ visit(budget: Budget): boolean }} Member `visit` returns whether it has more. */
 
-/** Shorter turns lose throughput, and longer ones gain little. `make bench-node` varies it. */
-exports.turnNs = 1_000_000;
+/** A quiet stream waits about this long. Less costs throughput: `make bench-node` varies it. */
+exports.turnNs = 250_000;
 
 host.visit = visit;
 const NODE_SIZE = kernel.node_size();
@@ -44,6 +44,9 @@ exports.wake = (node, member) => {
   kernel.wake(node);
   schedule();
 };
+
+/** Makes the visit in progress the last before the loop polls. */
+exports.endTurn = kernel.end_turn;
 
 /**
  * Makes an exception uncaught, as it would be in any listener, but once the turn is over.

@@ -23,6 +23,8 @@ const queue = require("./queue.js");
  */
 
 const MARKER = Buffer.alloc(1);
+/** A stream that gave this much without running dry probably has more on its way. */
+const LONG_RUN = 16384;
 
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
@@ -39,6 +41,8 @@ class Source {
   /** @type {Ending | undefined} The stream has stopped, and what had arrived is being written. */
   ending;
   finished = false;
+  /** The bytes read since it last ran dry. */
+  run = 0;
   /** Streams share turns, so a write would otherwise see another caller's AsyncLocalStorage. */
   context = new AsyncResource("unmux");
 
@@ -149,25 +153,40 @@ class Source {
       const job = jobs.find(isReady);
       if (job) {
         if (!job.step(budget)) return true;
-      } else if (jobs.some(isBusy) || !this.read()) {
-        this.finish();
-        return false;
-      } else if (!jobs.some(isBusy) && --budget.frames <= 0) {
-        return true; // reads that are empty or discarded take time too
+        continue;
       }
+      if (jobs.some(isBusy)) return false;
+      const chunk = this.read();
+      if (chunk === null) return this.ranDry();
+      const size = chunk.length ?? 0;
+      this.run += size;
+      for (const job of jobs) job.feed(chunk);
+      // Reads that are empty or discarded take time too.
+      if (!jobs.some(isBusy) && (--budget.frames <= 0 || (budget.bytes -= size) <= 0)) return true;
     }
   }
 
-  /** @returns {boolean} whether there was anything for the jobs, none of which may be busy */
+  /** @returns {{ length?: number } | null} */
   read() {
     if (this.marked) {
       this.unmarking = true;
       this.stream.read(MARKER.length);
       this.marked = this.unmarking = false;
     }
-    const chunk = this.stream.read();
-    if (chunk !== null) for (const job of this.jobs) job.feed(chunk);
-    return chunk !== null;
+    return this.stream.read();
+  }
+
+  /**
+   * Node reads a socket only when the loop polls, so even a backlog runs dry. If it left the queue,
+   * it would come back as new, beside the quiet streams. So it keeps its place over one poll.
+   * @returns {boolean} whether it stays queued
+   */
+  ranDry() {
+    const stays = this.run >= LONG_RUN && !this.ending;
+    this.run = 0;
+    if (stays) queue.endTurn();
+    else this.finish();
+    return stays;
   }
 
   /**

@@ -30,7 +30,10 @@ async function daemon(t, output) {
     if (action === "wait") return sent.then(() => response.end('{"StatusCode": 0}'));
     sent = events.once(response.end(output), "finish");
   });
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   await events.once(server.listen(0, "127.0.0.1"), "listening");
   return new Docker({ protocol: "http", host: "127.0.0.1", port: server.address().port });
 }

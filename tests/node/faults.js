@@ -4,7 +4,7 @@ const assert = require("node:assert/strict");
 const { spawnSync } = require("node:child_process");
 const { once } = require("node:events");
 const http = require("node:http");
-const { PassThrough, addAbortSignal } = require("node:stream");
+const { PassThrough, Writable, addAbortSignal } = require("node:stream");
 const { test } = require("node:test");
 const { runInNewContext } = require("node:vm");
 const { demuxStream } = require("unmux");
@@ -90,6 +90,19 @@ test("a stream that fails gives up what had arrived, and then the cause", async 
   await closed(stream.destroy(new Error("reset")));
   assert.equal(String(out.bytes()), "hi\n".repeat(50000));
   assert.deepEqual([codes(faults), faults[0].cause.message], [["UNMUX_TRUNCATED"], "reset"]);
+});
+
+test("its error and close come even if an output is stalled for good, or fails", async () => {
+  for (const write of [() => {}, (_chunk, _, done) => setImmediate(done, new Error("full"))]) {
+    const output = new Writable({ write, autoDestroy: false }).on("error", () => {});
+    const { stream, faults } = watch(undefined, {}, output);
+    const seen = [];
+    for (const event of ["error", "close"]) stream.on(event, () => seen.push(event, faults.length));
+    stream.write(repeat(HI, 50000));
+    await until(() => stream.readableDidRead);
+    await closed(stream.destroy(new Error("reset")));
+    assert.deepEqual(seen, ["error", 1, "close", 1]);
+  }
 });
 
 // Under Jest, none of Node's own errors is an instance of the package's Error.

@@ -152,6 +152,19 @@ test("every stream that shares a slow output gets through", async () => {
   for (const stream of streams) stream.pause().destroy();
 });
 
+test("a full output takes a quiet stream's whole message, but not a stream of them", async () => {
+  const stalled = new Writable({ write() {} });
+  stalled.write(Buffer.alloc(stalled.writableHighWaterMark));
+  const { stream } = watch(undefined, {}, stalled);
+  const taken = () => stalled.writableLength - stalled.writableHighWaterMark;
+  for (let message = 1; message <= 100; message++) {
+    stream.write(repeat(HI, 40));
+    await turns(message === 1 ? 200 : 5);
+    if (message === 1) assert.equal(taken(), 120);
+  }
+  assert.ok(taken() <= 8192);
+});
+
 test("an output that closes while it is full no longer holds the stream up", async () => {
   const { stream, out } = watch(socketOf([repeat(MANY, 3)]), {}, new PassThrough());
   await until(() => out.writableNeedDrain);
@@ -199,7 +212,7 @@ test("streams that are destroyed behind a stalled output are freed, with their r
 });
 
 test("an output that is only full gets all that a destroyed stream had read", async () => {
-  const { stream, out } = watch(socketOf([MANY]), {}, new PassThrough());
+  const { stream, out } = watch(socketOf([MANY]), {}, new PassThrough({ highWaterMark: 16384 }));
   await until(() => out.writableNeedDrain);
   await closed(stream.destroy());
   assert.equal(String(Buffer.concat(await out.end().toArray())), ALL);

@@ -2,10 +2,11 @@
 "use strict";
 const assert = require("node:assert/strict");
 const { performance } = require("node:perf_hooks");
+const { Readable } = require("node:stream");
 const { test } = require("node:test");
 const { demuxStream } = require("unmux");
 const { turnNs } = require("unmux/queue.js");
-const { KINDS, HI, closed, endless, frame, repeat, socketOf } = require("./common.js");
+const { KINDS, HI, ERR, closed, endless, frame, repeat, socketOf } = require("./common.js");
 const { turns, watch } = require("./common.js");
 
 const COST = 2000;
@@ -30,6 +31,17 @@ async function boundedTurn() {
   assert.ok(clock - before <= LONGEST_TURN, `a turn of ${clock - before} ns`);
 }
 
+// The most in one turn, until the output has had that many in all.
+async function mostWrites(output, total) {
+  let most = 0;
+  while (output.count < total) {
+    const before = output.count;
+    await turns(1);
+    most = Math.max(most, output.count - before);
+  }
+  return most;
+}
+
 test("backlogs that arrive together share bounded turns, and a quiet stream goes first", async () => {
   const busy = Array.from({ length: 64 }, () => ({ stream: endless(repeat(HI, 5000)) }));
   const quiet = Array.from({ length: 10 }, () => watch());
@@ -46,6 +58,48 @@ test("backlogs that arrive together share bounded turns, and a quiet stream goes
   const counts = busy.map(({ out }) => out.count);
   assert.ok(Math.min(...counts) > 0.8 * Math.max(...counts), String(counts));
   for (const { stream } of busy) stream.pause().destroy();
+});
+
+test("a message of many frames does not wait for backlogs that run dry between polls", async () => {
+  const cost = turnNs / 2500;
+  const read = repeat(frame(1, "x".repeat(120)), 512);
+  const sockets = Array.from({ length: 32 }, () => {
+    const socket = new Readable({ read: () => setImmediate(() => socket.push(read)) });
+    demuxStream(socket, costly(cost));
+    return socket;
+  });
+  for (const until = clock + 600 * turnNs; clock < until; ) await turns(1);
+  const { stream, out } = watch(undefined, {}, costly(cost));
+  let slowest = 0;
+  for (const frames of [40, 40, 1000, 1000, 40]) {
+    const [sent, total] = [clock, out.count + frames];
+    stream.write(repeat(HI, frames));
+    await mostWrites(out, total);
+    slowest = Math.max(slowest, (clock - sent) / (turnNs + frames * cost));
+    await turns(7);
+  }
+  for (const socket of sockets) socket.pause().destroy();
+  assert.ok(slowest <= 3, `${slowest} times a turn and its own work`);
+});
+
+test("when writes become costly, no turn makes over 200", async () => {
+  const flood = repeat(HI, 200000);
+  for (const writes of ["frames", "lines"]) {
+    const afterDiscarding = costly(100000);
+    const stream = socketOf([flood, repeat(ERR, 5000)]);
+    demuxStream(stream, null, afterDiscarding, { writes });
+    assert.ok((await mostWrites(afterDiscarding, 5000)) <= 200);
+
+    let output = costly(100);
+    const shared = { write: () => output.write() };
+    const streams = Array.from({ length: 20 }, () => endless(repeat(HI, 5000)));
+    for (const each of streams) demuxStream(each, shared, null, { writes });
+    await mostWrites(output, 500000);
+    output = costly(100000);
+    const most = await mostWrites(output, 20000);
+    for (const each of streams) each.pause().destroy();
+    assert.ok(most <= 200, `${most} writes`);
+  }
 });
 
 test("streams that stop together are written in turns, and then close", async () => {
