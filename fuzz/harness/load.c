@@ -31,9 +31,9 @@ typedef struct group {
     bool is_replaced; /* after its message, each gives way to a new connection */
 } group;
 
-static struct {
+static struct load {
     group groups[GROUPS], *end;
-    size_t visits, most_visits;
+    size_t visits, most_visits, most_groups, largest_group;
 } load;
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -54,6 +54,7 @@ static void add_group(const uint8_t bytes[GROUP_BYTES])
     traffic *t = &g->traffic;
 
     g->count = bytes[0] < 192 ? bytes[0] % 8 + 1U : 10 * (bytes[0] - 191U);
+    g->count = (size_t)least(g->count, load.largest_group);
     t->frame_ns = least((8U + bytes[1] / 32) << bytes[1] % 16, turns.duration);
     t->frame_size = (size_t)least(9U << bytes[2] % 12, 8 * t->frame_ns);
     t->read_ns = bytes[5] >= 128 ? turns.duration * (bytes[5] - 128U) / 256 : 0;
@@ -105,19 +106,17 @@ static void happen(event what, group *g, uint8_t amount)
         limit_output(64U << amount / 20, 16 * ns);
 }
 
-void run_load(const fuzz_input *input, const uint8_t events[FUZZ_CHOICES])
+static void run(const fuzz_input *input, const uint8_t events[FUZZ_CHOICES])
 {
     const uint8_t *set = input->head.settings, *next = events;
 
-    memset(&load, 0, sizeof load);
     load.end = load.groups;
-    load.most_visits = (size_t)64 << (set[4] < 248 ? set[4] % 6 : set[4] % 10);
     start_loop((pace){(clock_kind)(set[3] % (JUMPING_CLOCK + 1)),
                       {set[0] ? 16 * fuzz_size(set[0]) : 0, set[1] ? fuzz_size(set[1]) : 0},
                       set[0] ? (uint64_t)1000 << set[0] % 22 : 0,
                       16U * set[1] + 7});
     loop.after_visit = count_visit;
-    for (size_t at = 0; at + GROUP_BYTES <= input->size && at / GROUP_BYTES < GROUPS;
+    for (size_t at = 0; at + GROUP_BYTES <= input->size && at / GROUP_BYTES < load.most_groups;
          at += GROUP_BYTES)
         add_group(input->body + at);
     if (load.end == load.groups)
@@ -140,4 +139,24 @@ void run_load(const fuzz_input *input, const uint8_t events[FUZZ_CHOICES])
         for (const sender *s = g->senders; s < g->senders + g->count; s++)
             if (s->member.queued)
                 check_not_starving(&s->account);
+}
+
+void run_steady_load(const fuzz_input *input)
+{
+    const uint8_t length = input->head.settings[4];
+
+    load = (struct load){.most_visits = (size_t)64 << length % (length < 248 ? 6 : 10),
+                         .most_groups = GROUPS,
+                         .largest_group = SIZE_MAX};
+    run(input, (uint8_t[FUZZ_CHOICES]){0});
+}
+
+void run_changing_load(const fuzz_input *input)
+{
+    const size_t side = (size_t)least(FUZZ_HEAD + input->size, 2048) / 8;
+
+    load = (struct load){.most_visits = side * side,
+                         .most_groups = input->head.settings[4] % GROUPS + 1U,
+                         .largest_group = side * side / 8};
+    run(input, input->head.choices);
 }

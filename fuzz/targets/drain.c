@@ -3,7 +3,7 @@
  * choices decide what happens inside a turn, and settings[0] and [1] are the first budget.
  *
  * If settings[2] is not 0, steps may also bring a clock, a budget with a 0 in it, or an end to the
- * turn. From 224 up, the input is a load with no events instead: see load.h. */
+ * turn. From 224 up, the input is a steady load instead: see load.h. */
 #include "corpus/gen.h"
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
@@ -239,7 +239,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memset(&model, 0, sizeof model);
     model.input = fuzz_parse(data, size);
     if (set[2] >= 224) {
-        run_load(&model.input, (uint8_t[FUZZ_CHOICES]){0});
+        run_steady_load(&model.input);
         return 0;
     }
     if (sources[0].size == 0)

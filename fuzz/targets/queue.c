@@ -1,5 +1,4 @@
-/* The queue under a load that changes, against the bounds that its header states. The choices are
- * the events: see load.h. */
+/* The queue under a load that changes, against the bounds that its header states: see load.h. */
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
 
@@ -7,6 +6,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const fuzz_input input = fuzz_parse(data, size);
 
-    run_load(&input, input.head.choices);
+    run_changing_load(&input);
     return 0;
 }
