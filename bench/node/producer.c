@@ -13,6 +13,7 @@
 
 #include "bench/latency/cores.h"
 #include "bench/latency/feeder.h"
+#include "bench/latency/settings.h"
 #include "cli/size.h"
 #include "cli/stdout.h"
 
@@ -24,6 +25,9 @@ enum {
     BUSY_FD = QUIET_FD + QUIET_CONNECTIONS,
     OWN_FDS = 256 /* this side's descriptors start here, out of the host's way */
 };
+
+/* For the feeder: no set rate, ramp or bursts, so it keeps the busy sockets full. */
+struct settings settings = {.shape = &(const scenario){0}};
 
 static feed connect_to(int host_fd, const script *s)
 {
@@ -47,7 +51,9 @@ int main(int argc, char **argv)
     if (argc < 4 || !parse_size(argv[2], 1, 60000, &run_ms))
         errx(EXIT_FAILURE, "usage: node-producer FILE RUN_MS COMMAND...");
     const script load = script_load(argv[1], 0), probes = script_of_probes();
-    feeder f = {quiet, busy, QUIET_CONNECTIONS, CONNECTIONS, .probe_ns = PROBE_NS};
+    feeder f = {.quiet = {quiet, QUIET_CONNECTIONS, PROBE_NS, .frames = 1},
+                .busy = busy,
+                .count = CONNECTIONS};
     const int start_fd = connect_to(START_FD, NULL).fd;
 
     for (int i = 0; i < QUIET_CONNECTIONS; i++)
