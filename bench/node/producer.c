@@ -76,6 +76,7 @@ int main(int argc, char **argv)
     if (read(start_fd, &f.start, sizeof f.start) != sizeof f.start)
         errx(EXIT_FAILURE, "the host ended before it was ready");
     f.end = f.start + run_ms * 1000000;
+    f.requests = (series){.every_ns = f.end - f.start, .sent = 1}; /* so that none falls due */
     /* The host's ends stay open here too, so a host that crashes only leaves full sockets. */
     pin_thread(FEEDER_CORE);
     feeder_run(&f, f.end);
