@@ -29,19 +29,18 @@ ifneq ($(filter fuzz%,$(MAKECMDGOALS)),)
 $(if $(FUZZ_CHECKS_$(FUZZ_SANITIZER)),,$(error FUZZ_SANITIZER is address or memory))
 endif
 
-# The models own no memory that the kernel touches, so a campaign spares them ASan and UBSan, which
-# they get in `make test`. MSan must see every store.
-MUTATOR := fuzz/engines/mutator.c fuzz/engines/share.c
-MODELS := $(filter-out model/guard.c,$(wildcard model/*.c)) corpus/gen.c $(wildcard fuzz/engines/*.c) \
-	$(addprefix fuzz/harness/,counter.c input.c scale.c stream.c oracle.c load.c)
+# A campaign checks the kernel, and leaves the code around it to `make test`. Targets and buffers keep
+# ASan's red zones around what the kernel is given, and the rest is built plain. MSan sees everything.
+SPARED := -fno-sanitize=undefined -mllvm -asan-instrument-reads=0 -mllvm -asan-instrument-writes=0
 UNCHECKED := -fno-sanitize=address,undefined
 
 # Builds every target in folder $1: compiler $2 with flags $3, $4 for the kernel alone (it guides the
-# engine), $5 for the models alone, more sources $6, and linker $7. A user's decoder is compiled as
+# engine), $5 if the rest is spared, more sources $6, and linker $7. A user's decoder is compiled as
 # it is linked, and every time, as only the user knows what it depends on.
 define fuzz_build
 $1/obj/kernel/%.o: OWN_FLAGS := $4
-$(MODELS:%.c=$1/obj/%.o): OWN_FLAGS := $5
+$1/obj/%.o: OWN_FLAGS := $(if $5,$(UNCHECKED))
+$1/obj/fuzz/targets/%.o $1/obj/fuzz/harness/buffers.o: OWN_FLAGS := $(if $5,$(SPARED))
 $1/obj/%.o: %.c $$(COMMON) fuzz/rules.mk
 	@mkdir -p $$(@D)
 	@$2 $$(PROGRAM_FLAGS) $$(CPPFLAGS) $$(CFLAGS) $3 $$(OWN_FLAGS) -c -o $$@ $$<
@@ -53,6 +52,7 @@ $(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SU
 	@$(firstword $7) -o $$@ $$(filter %.o,$$^) $$(DECODER_FLAGS) $(wordlist 2,$(words $7),$7) $$(LDFLAGS)
 endef
 
+MUTATOR := fuzz/engines/mutator.c fuzz/engines/share.c
 LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
@@ -62,6 +62,7 @@ PROFILE := -fprofile-instr-generate -fcoverage-mapping
 # few values that the kernel looks for.
 EDGES := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
 AFL_KERNEL_ONLY := AFL_LLVM_ALLOWLIST=fuzz/engines/afl.allowlist
+WRAPS := -Wl,--wrap=main,--wrap=LLVMFuzzerTestOneInput
 export AFL_QUIET := 1
 
 ifdef LIB_FUZZING_ENGINE
@@ -69,11 +70,11 @@ ifdef LIB_FUZZING_ENGINE
 LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
-$(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),$$(UNCHECKED),\
-	$(LIBFUZZER_MUTATOR) fuzz/engines/minimise.c,\
-	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer -Xlinker --wrap=main))
+$(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),yes,\
+	$(LIBFUZZER_MUTATOR) fuzz/engines/features.c fuzz/engines/minimise.c,\
+	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 endif
-$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,$$(UNCHECKED),,\
+$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,,\
 	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))

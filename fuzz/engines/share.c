@@ -3,7 +3,7 @@
 #include <time.h>
 
 enum {
-    SHARE = 10,      /* large inputs get one part in this many */
+    SHARE = 16,      /* large inputs get one part in this many */
     CHECK_EVERY = 16 /* calls, to keep the clock out of the profile */
 };
 

@@ -9,7 +9,9 @@
 
 enum {
     BILLION = 1000000000,
-    LONGEST = 64
+    LONGEST = 64,
+    FIRST_YEAR = 1600, /* these two are far outside the range */
+    LAST_YEAR = 2300
 };
 
 typedef struct instant {
@@ -50,21 +52,28 @@ static int days_in(int year, int month)
     return days[month - 1] + (month == 2 && is_leap(year));
 }
 
+/* From 1970 to the start of a year, counted once. */
+static int days_to(int year)
+{
+    static int since_first[LAST_YEAR - FIRST_YEAR + 1];
+
+    if (since_first[1] == 0)
+        for (int i = 0; i < LAST_YEAR - FIRST_YEAR; i++)
+            since_first[i + 1] = since_first[i] + 365 + is_leap(FIRST_YEAR + i);
+    return since_first[year - FIRST_YEAR] - since_first[1970 - FIRST_YEAR];
+}
+
 static bool read_date(const char *text, int64_t *days)
 {
     const int year = number(text, 4), month = number(text + 5, 2), day = number(text + 8, 2);
 
-    if (year < 1600 || year > 2300) /* far outside the range, so not worth counting */
+    if (year < FIRST_YEAR || year > LAST_YEAR)
         return false;
     if (month < 1 || month > 12 || day < 1 || day > days_in(year, month))
         return false;
-    *days = day - 1;
+    *days = days_to(year) + day - 1;
     for (int m = 1; m < month; m++)
         *days += days_in(year, m);
-    for (int y = 1970; y < year; y++)
-        *days += 365 + is_leap(y);
-    for (int y = year; y < 1970; y++)
-        *days -= 365 + is_leap(y);
     return true;
 }
 
@@ -134,7 +143,7 @@ static size_t write_text(fuzz_input *input, char text[LONGEST])
 static void try_text(const void *data, size_t size)
 {
     const size_t head = size < LONGEST - 2 ? size : LONGEST - 2;
-    uint8_t *text = memcpy(fuzz_alloc(size), data, size);
+    uint8_t *text = memcpy(fuzz_scratch(size), data, size);
     const int64_t untouched = 0x5a5a5a5a5a5a5a5a;
     char padded[LONGEST] = "";
     int64_t got = untouched;
