@@ -74,7 +74,7 @@ static bool must_be_message(const account *a)
 {
     const double all = run.now.all - a->woke.all, crowded = run.now.crowded - a->woke.crowded;
 
-    return a->work < 0.75 || crowded + (all - crowded) / ALONE + rounding(&a->woke) < YOUTH;
+    return a->work < 0.18 || crowded + (all - crowded) / ALONE + rounding(&a->woke) < YOUTH;
 }
 
 void check_not_starving(const account *a)
