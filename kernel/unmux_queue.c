@@ -239,7 +239,7 @@ static void visit(unmux_queue *q, turn *t, unmux_serve *serve)
     detach(q, node);
     node->allowance_ = node->stayed_ = 0;
     if (more)
-        append(q, list + (list < YOUNG || (list == YOUNG && q->age_ >= node->grown_)), node);
+        append(q, list == WOKEN ? FRESH : q->age_ < node->grown_ ? YOUNG : BACKLOG, node);
 }
 
 static bool take_turn(unmux_queue *q, turn t, unmux_serve *serve)

@@ -9,8 +9,8 @@
  *
  *   woken    a look: 4 frames or 2 KiB. One that last needed more starts in the next list
  *   fresh    a stay of a quarter of a turn
- *   young    stays of a turn, in rotation, until 512 turns of work have passed since it woke. Work
- *            counts a 64th while nobody else is young. Down to here, what it has is a *message*
+ *   young    stays of a turn, in rotation, but only until 512 turns of work have passed since it
+ *            woke. Work counts a 64th while nobody else is young. Down to here it has a *message*
  *   backlog  stays of four turns, in rotation
  *
  * The highest list goes first for a head start of 512 turns, and then shares time equally with

@@ -37,10 +37,10 @@ static void start(size_t backlogs, uint64_t frame_ns)
     }
 }
 
-/* Until each has had its look, its first stay and a turn, and youth is over. */
+/* Until youth is over, and each has had its stays in the higher lists. */
 static void settle(size_t backlogs)
 {
-    run_for((3 * backlogs + 1024) * TURN);
+    run_for((backlogs + 2048) * TURN);
 }
 
 /* The wait for a message that just misses a turn. */
