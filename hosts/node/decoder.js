@@ -1,28 +1,25 @@
 // One stream's decoder. It turns input into pieces, and runs none of the caller's code meanwhile,
 // so whatever a write does or throws, the kernel is never in the middle of a call.
 "use strict";
+const { Pieces } = require("./pieces.js");
 const { host, kernel, memory } = require("./wasm.js");
 
 /** @import { Options } from "./index.d.ts" */
 /** @import { Budget } from "./queue.js" */
-/** @typedef {{ bytes: Buffer, stream: number, last: boolean, offset: number }} Piece */
 
 const [FRAMED, RAW, AUTO] = [0, 1, 2];
 const EMPTY = Buffer.alloc(0);
 /** A sink whose every write is slow would otherwise get ever fewer bytes for each. */
 const FEWEST_BYTES = 4096;
 
-/** @type {new (memory: ArrayBufferLike, start: number, size: number) => Buffer} */
-const View = Reflect.get(Buffer, Symbol.species); // what subarray() makes, without its checks
-
 host.piece = found;
 const [INPUT, INPUT_SIZE] = [kernel.input_address(), kernel.input_size()];
 const STATE = kernel.state_address();
 
-/** @type {Piece[]} What the call in progress has found. */
-let pieces = [];
-/** @type {ArrayBufferLike} The kernel's input is a copy of this, from `originalStart` on. */
-let original = EMPTY.buffer;
+const NOWHERE = new Pieces();
+/** Where the call in progress puts what it finds. */
+let pieces = NOWHERE;
+/** The kernel's input is a copy of `pieces.memory`, from here on. */
 let originalStart = 0;
 
 /**
@@ -36,17 +33,20 @@ let originalStart = 0;
  */
 function found(address, size, stream, last, offset) {
   const at = address - INPUT;
-  const bytes =
+  const place =
     at >= 0 && at < INPUT_SIZE
-      ? new View(original, originalStart + at, size)
+      ? originalStart + at
       : Buffer.from(memory.bytes.subarray(address, address + size));
-  pieces.push({ bytes, stream, last: last !== 0, offset });
+  pieces.add(place, size, stream, last !== 0, offset);
 }
 
 class Decoder {
   /** @type {Buffer} What is yet to be decoded. */
   input = EMPTY;
+  pieces = new Pieces();
   malformed = false;
+  /** The most to copy for the next call, which its frames may stop long before its bytes. */
+  reach = INPUT_SIZE;
 
   /**
    * @param {Options} options
@@ -70,38 +70,37 @@ class Decoder {
   /** @returns {void} */
   load() {
     memory.bytes.set(this.state, STATE);
+    pieces = this.pieces;
   }
 
-  /** @returns {Piece[]} what was found since load() */
+  /** @returns {void} */
   save() {
-    const result = pieces;
     memory.bytes.copy(this.state, 0, STATE);
-    pieces = [];
-    return result;
+    pieces = NOWHERE;
   }
 
   /**
    * Charges the budget for the bytes. The frames are charged as they are written.
    * @param {Budget} budget
-   * @returns {Piece[]}
+   * @returns {void}
    */
   decode(budget) {
-    const most = Math.min(Math.max(budget.bytes, FEWEST_BYTES), INPUT_SIZE);
+    const most = Math.min(Math.max(budget.bytes, FEWEST_BYTES), this.reach);
     const window = this.input.length > most ? this.input.subarray(0, most) : this.input;
-    original = window.buffer;
+    this.pieces.memory = window.buffer;
     originalStart = window.byteOffset;
     memory.bytes.set(window, INPUT);
     this.load();
     const used = this.run(window.length, Math.min(budget.frames, INPUT_SIZE));
-    original = EMPTY.buffer;
     budget.bytes -= used;
+    this.reach = used < window.length ? Math.min(used + FEWEST_BYTES, INPUT_SIZE) : INPUT_SIZE;
     this.malformed = Boolean(kernel.is_malformed());
     this.input = used < this.input.length && !this.malformed ? this.input.subarray(used) : EMPTY;
     // A TTY has no frames, so what was read together is written together.
     if (this.writes === "frames" && this.input === EMPTY && kernel.is_raw()) {
-      pieces[pieces.length - 1].last = true;
+      this.pieces.markNewestLast();
     }
-    return this.save();
+    this.save();
   }
 
   /**
@@ -115,17 +114,21 @@ class Decoder {
     return kernel.decode_joined(size, this.merged);
   }
 
-  /** @returns {Piece[]} the lines that have no newline yet */
+  /**
+   * Makes pieces of the lines that have no newline yet.
+   * @returns {void}
+   */
   finish() {
     this.load();
     if (this.writes === "lines") kernel.finish_lines();
-    return this.save();
+    this.save();
   }
 
   /** @returns {{ offset: number, reason?: string }} with a reason unless the input can end here */
   verdict() {
     this.load();
     const [offset, text] = [kernel.offset(), kernel.verdict()];
+    this.save();
     if (text === 0) return { offset };
     return { offset, reason: memory.bytes.toString("latin1", text, memory.bytes.indexOf(0, text)) };
   }

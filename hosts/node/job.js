@@ -4,7 +4,7 @@ const { isUint8Array } = require("node:util/types");
 const { Decoder } = require("./decoder.js");
 const { same, stopWaiting, waitFor } = require("./outputs.js");
 
-/** @import { Piece } from "./decoder.js" */
+/** @import { Piece } from "./pieces.js" */
 /** @import { Fault, Options } from "./index.d.ts" */
 /** @import { Sink } from "./outputs.js" */
 /** @import { Budget } from "./queue.js" */
@@ -50,8 +50,6 @@ class Unfinished {
 }
 
 class Job {
-  /** @type {Piece[]} Decoded and not yet written, with the next one last. */
-  pieces = [];
   unfinished = [new Unfinished(), new Unfinished()];
   message = new Unfinished();
   /** Whether each output had room after its last write in this step, and so needs no checks. */
@@ -83,8 +81,8 @@ class Job {
 
   /** @returns {boolean} whether step() has anything to do */
   get busy() {
-    const { input, malformed } = this.decoder;
-    return this.pieces.length > 0 || (!this.failed && (input.length > 0 || malformed));
+    const { input, malformed, pieces } = this.decoder;
+    return !pieces.empty || (!this.failed && (input.length > 0 || malformed));
   }
 
   /**
@@ -107,14 +105,15 @@ class Job {
    */
   step(budget) {
     if (budget.frames <= 0) return false;
-    if (this.pieces.length > 0) {
+    if (!this.decoder.pieces.empty) {
       this.deliverSome(budget);
     } else if (this.decoder.malformed) {
       this.fail(this.decoder.verdict().reason);
     } else {
       if (budget.bytes <= 0) return false;
-      this.pieces = this.decoder.decode(budget).reverse();
+      this.decoder.decode(budget);
     }
+    if (!this.busy) this.decoder.pieces.free();
     return true;
   }
 
@@ -123,10 +122,11 @@ class Job {
    * @returns {void}
    */
   deliverSome(budget) {
-    const { pieces, source } = this;
+    const { source } = this;
+    const { pieces } = this.decoder;
     this.roomy = [false, false];
-    do this.deliver(/** @type {Piece} */ (pieces.pop()));
-    while (--budget.frames > 0 && pieces.length > 0 && !this.blocked && !source.paused);
+    do this.deliver(pieces.take());
+    while (--budget.frames > 0 && !pieces.empty && !this.blocked && !source.paused);
   }
 
   /**
@@ -209,7 +209,8 @@ class Job {
    * @returns {void}
    */
   flush() {
-    for (const piece of this.decoder.finish()) this.deliver(piece);
+    this.decoder.finish();
+    while (!this.decoder.pieces.empty) this.deliver(this.decoder.pieces.take());
     this.unfinished.forEach((start, index) => start.size > 0 && this.write(index, start.take()));
     if (this.message.size > 0) this.reportMessage(this.decoder.verdict().offset);
   }
