@@ -1,4 +1,4 @@
-FILES = $(shell find .ci .make kernel cli model conform corpus hosts bench fuzz tests -type f \
+FILES = $(shell find .ci .clusterfuzzlite .make kernel cli model conform corpus hosts bench fuzz tests -type f \
 	\( $(foreach pattern,$1,-name '$(pattern)' -o) -false \) -not -path '*/node_modules/*')
 # The proof's contracts are in comments, which a formatter would break.
 C_FILES = $(filter-out tests/proof/%,$(call FILES,*.c))

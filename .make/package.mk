@@ -24,7 +24,7 @@ FOLLOWER := $(if $(wildcard build/unmux-follow)$(filter follow,$(MAKECMDGOALS)),
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
 SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel cli model fuzz conform bench corpus \
-	tests hosts docs .make .ci .clang-format .clang-tidy .gitattributes .gitignore
+	tests hosts docs SECURITY.md .clusterfuzzlite .make .ci .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 
 .PHONY: install uninstall dist

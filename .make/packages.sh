@@ -78,10 +78,13 @@ packages_for() {
         program llvm llvm-cov
         path libclang-rt-dev "$(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
         ;;
-    fuzz-targets) [ -n "${LIB_FUZZING_ENGINE:-}" ] || needs fuzz ;;
+    fuzz-targets)
+        [ -n "${LIB_FUZZING_ENGINE:-}" ] || needs fuzz
+        program zip zip
+        ;;
     fuzz-afl) needs fuzz && program afl++ afl-fuzz ;;
-    fuzz-mutants) needs fuzz-afl && program tcc tcc ;;
-    test-fuzz) needs fuzz-mutants shunit2 ;;
+    fuzz-mutants) needs fuzz-afl test && program tcc tcc ;;
+    test-fuzz) needs fuzz-mutants fuzz-targets shunit2 && program unzip unzip ;;
     prove)
         needs all
         program frama-c-base frama-c
@@ -89,6 +92,7 @@ packages_for() {
         program z3 z3
         ;;
     test-conform) needs all shunit2 ;;
+    test-abi | abi-check | abi-baseline) needs all shunit2 && program abigail-tools abidiff ;;
     shunit2) program shunit2 shunit2 ;;
     test)
         needs all shunit2
@@ -115,16 +119,19 @@ packages_for() {
         program pkg-config pkg-config
         ;;
     test-node) needs all node node-wasm && program git git ;;
-    test-live)
-        needs follow node shunit2
+    dockerd)
         path docker.io /usr/sbin/dockerd
         path busybox-static /usr/share/doc/busybox-static
         path time /usr/bin/time
         program curl curl
         program procps pkill
         ;;
+    latency-docker) needs latency dockerd ;;
+    libevent) header libevent-dev event2/event.h ;;
+    test-recipes | bench-recipe) needs test-live libevent && program clang clang ;;
+    test-live) needs follow node shunit2 dockerd ;;
     lint)
-        needs test follow node bench
+        needs test follow node bench libevent
         program clang clang
         program clang-format clang-format
         program clang-tidy clang-tidy

@@ -1,4 +1,4 @@
-/* What a model or a fuzz target says: the checks that end a run, and the notes that explain a replay. */
+/* The checks that end a model's or a fuzz target's run, and the notes that explain a replay. */
 #ifndef MODEL_CHECK_H
 #define MODEL_CHECK_H
 
