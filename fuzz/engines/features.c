@@ -1,6 +1,6 @@
-/* Lets libFuzzer keep an input with a scale only if it reaches a new edge. Its high counts alone would
- * put dozens in the corpus. libFuzzer judges speed against the corpus's mean, so it would then take
- * every small input for a fast one, and a campaign would lose a quarter of its runs. */
+/* Lets libFuzzer keep an input with a scale only if it reaches a new edge. Its high counts alone
+ * would put dozens in the corpus. libFuzzer judges speed against the corpus's mean, so it would
+ * then take every small input for a fast one, and a campaign would lose a quarter of its runs. */
 #include "fuzz/harness/scale.h"
 
 enum {

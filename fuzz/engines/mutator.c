@@ -152,12 +152,13 @@ size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
 }
 
 /* Buffers and counters overflow at powers of two. Most sizes are at or near one from 4 to 64 KiB,
- * as daemons' frames and hosts' reads are. Each doubling after that is rarer, as it costs more. */
+ * as daemons' frames and hosts' reads are. Each doubling after that gets about as much time as the
+ * last. */
 static uint32_t real_size(uint64_t *random)
 {
     uint32_t size = 4096U << random_below(random, 6);
 
-    while (size > 65536 && size < SCALE_MOST && random_below(random, 3))
+    while (size > 65536 && size < SCALE_MOST && random_below(random, 2))
         size *= 2;
     switch (random_below(random, 4)) {
     case 0:
@@ -169,6 +170,20 @@ static uint32_t real_size(uint64_t *random)
     default:
         return size / 2 + random_below(random, size / 2);
     }
+}
+
+/* A head that has evolved on small inputs mostly ends a large stream early, or cuts it small. */
+static void clear_the_way(uint8_t *head, uint64_t *random)
+{
+    if (random_below(random, 8))
+        head[offsetof(fuzz_input, head.limit)] = 0;
+    if (random_below(random, 2))
+        head[offsetof(fuzz_input, head.mode)] = 0;
+    if (random_below(random, 2))
+        memset(head + offsetof(fuzz_input, head.choices), 0, FUZZ_CHOICES);
+    for (size_t i = 0; i < FUZZ_SETTINGS; i++)
+        if (random_below(random, 2))
+            head[offsetof(fuzz_input, head.settings) + i] = 0;
 }
 
 size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
@@ -183,14 +198,13 @@ size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
         scale.numbers[part] = wanted < room ? wanted : (uint32_t)room;
         room -= scale.numbers[part];
     }
-    if (random_below(random, 4))
+    if (random_below(random, 3))
         scale.numbers[SCALE_READ] = random_below(random, 2) ? 65536 : real_size(random);
     scale.numbers[SCALE_WORKLOAD] = random_below(random, 256);
     scale.numbers[SCALE_FRAME] = random_below(random, 256);
 
-    /* Nearly any max_frame would end such a stream at once. */
-    if (size >= FUZZ_HEAD && random_below(random, 8))
-        data[offsetof(fuzz_input, head.limit)] = 0;
+    if (size >= FUZZ_HEAD)
+        clear_the_way(data, random);
     memmove(data + SCALE_SIZE, data, size);
     scale_store(data, &scale);
     return SCALE_SIZE + size;
