@@ -2,7 +2,7 @@
 // so whatever a write does or throws, the kernel is never in the middle of a call.
 "use strict";
 const { Pieces } = require("./pieces.js");
-const { host, kernel, memory } = require("./wasm.js");
+const { kernel, memory } = require("./wasm.js");
 
 /** @import { Options } from "./index.d.ts" */
 /** @import { Budget } from "./queue.js" */
@@ -12,33 +12,8 @@ const EMPTY = Buffer.alloc(0);
 /** A sink whose every write is slow would otherwise get ever fewer bytes for each. */
 const FEWEST_BYTES = 4096;
 
-host.piece = found;
 const [INPUT, INPUT_SIZE] = [kernel.input_address(), kernel.input_size()];
 const STATE = kernel.state_address();
-
-const NOWHERE = new Pieces();
-/** Where the call in progress puts what it finds. */
-let pieces = NOWHERE;
-/** The kernel's input is a copy of `pieces.memory`, from here on. */
-let originalStart = 0;
-
-/**
- * A piece that lies in the input is a view of the original, and costs no copy.
- * @param {number} address
- * @param {number} size
- * @param {number} stream
- * @param {number} last
- * @param {number} offset
- * @returns {void}
- */
-function found(address, size, stream, last, offset) {
-  const at = address - INPUT;
-  const place =
-    at >= 0 && at < INPUT_SIZE
-      ? originalStart + at
-      : Buffer.from(memory.bytes.subarray(address, address + size));
-  pieces.add(place, size, stream, last !== 0, offset);
-}
 
 class Decoder {
   /** @type {Buffer} What is yet to be decoded. */
@@ -70,13 +45,11 @@ class Decoder {
   /** @returns {void} */
   load() {
     memory.bytes.set(this.state, STATE);
-    pieces = this.pieces;
   }
 
   /** @returns {void} */
   save() {
     memory.bytes.copy(this.state, 0, STATE);
-    pieces = NOWHERE;
   }
 
   /**
@@ -87,20 +60,16 @@ class Decoder {
   decode(budget) {
     const most = Math.min(Math.max(budget.bytes, FEWEST_BYTES), this.reach);
     const window = this.input.length > most ? this.input.subarray(0, most) : this.input;
-    this.pieces.memory = window.buffer;
-    originalStart = window.byteOffset;
+    this.pieces.expect(window);
     memory.bytes.set(window, INPUT);
     this.load();
-    const used = this.run(window.length, Math.min(budget.frames, INPUT_SIZE));
+    const used = this.run(window.length, budget.frames);
+    this.pieces.receive();
+    this.save();
     budget.bytes -= used;
     this.reach = used < window.length ? Math.min(used + FEWEST_BYTES, INPUT_SIZE) : INPUT_SIZE;
     this.malformed = Boolean(kernel.is_malformed());
     this.input = used < this.input.length && !this.malformed ? this.input.subarray(used) : EMPTY;
-    // A TTY has no frames, so what was read together is written together.
-    if (this.writes === "frames" && this.input === EMPTY && kernel.is_raw()) {
-      this.pieces.markNewestLast();
-    }
-    this.save();
   }
 
   /**
@@ -109,7 +78,8 @@ class Decoder {
    * @returns {number} the bytes used
    */
   run(size, frames) {
-    if (this.writes === "frames") return kernel.decode_frames(size, frames);
+    if (this.writes === "frames")
+      return kernel.decode_frames(size, frames, size === this.input.length);
     if (this.writes === "lines") return kernel.decode_lines(size, frames);
     return kernel.decode_joined(size, this.merged);
   }
@@ -119,8 +89,11 @@ class Decoder {
    * @returns {void}
    */
   finish() {
+    if (this.writes !== "lines") return;
+    this.pieces.expect();
     this.load();
-    if (this.writes === "lines") kernel.finish_lines();
+    kernel.finish_lines();
+    this.pieces.receive();
     this.save();
   }
 
@@ -128,7 +101,6 @@ class Decoder {
   verdict() {
     this.load();
     const [offset, text] = [kernel.offset(), kernel.verdict()];
-    this.save();
     if (text === 0) return { offset };
     return { offset, reason: memory.bytes.toString("latin1", text, memory.bytes.indexOf(0, text)) };
   }

@@ -113,7 +113,7 @@ class Job {
       if (budget.bytes <= 0) return false;
       this.decoder.decode(budget);
     }
-    if (!this.busy) this.decoder.pieces.free();
+    if (!this.busy) this.decoder.pieces.clear();
     return true;
   }
 

@@ -1,21 +1,26 @@
-// Pieces that are decoded and not yet delivered. They are kept as numbers until then, since an
-// object for each is work for the garbage collector that V8 cannot optimise away.
+// Pieces that are decoded and not yet delivered. They are read from the kernel's own records, since
+// a call into JavaScript and an object for each would cost more than decoding it.
 "use strict";
+const { host, kernel, memory } = require("./wasm.js");
 
 /** @typedef {{ bytes: Buffer, stream: number, last: boolean, offset: number }} Piece */
 
-const [PLACE, SIZE, KIND, OFFSET, SLOTS] = [0, 1, 2, 3, 4];
-const LAST = 4; // added to the stream's number, to make a kind
-const NOTHING = new ArrayBuffer(0);
+/** The layout of a `record` in wasm/decoder.c. */
+const [START, SIZE, STREAM, LAST, OFFSET, RECORD] = [0, 4, 8, 12, 16, 24];
+const RECORDS = kernel.records_address();
+const EMPTY = Buffer.alloc(0);
 
 /** @type {new (memory: ArrayBufferLike, start: number, size: number) => Buffer} */
 const View = Reflect.get(Buffer, Symbol.species); // what subarray() makes, without its checks
 
 class Pieces {
-  /** @type {ArrayBufferLike} The read that they lie in. */
-  memory = NOTHING;
-  /** @type {any[]} */
-  slots = [];
+  /** @type {ArrayBufferLike} What the kernel's input is a copy of, from `originalStart` on. */
+  original = EMPTY.buffer;
+  originalStart = 0;
+  /** @type {Buffer[]} Those that do not lie in it. */
+  copies = [];
+  /** @type {DataView | null} The records, if the kernel has since made others. */
+  kept = null;
   next = 0;
   end = 0;
 
@@ -25,47 +30,67 @@ class Pieces {
   }
 
   /**
-   * @param {number | Buffer} place where it starts in `memory`, or a copy of it
-   * @param {number} size
-   * @param {number} stream
-   * @param {boolean} last
-   * @param {number} offset
+   * Comes before a call of the kernel that finds pieces, and only while this is empty.
+   * @param {Buffer} input
    * @returns {void}
    */
-  add(place, size, stream, last, offset) {
-    if (this.empty) this.next = this.end = 0;
-    const { slots, end } = this;
-    slots[end + PLACE] = place;
-    slots[end + SIZE] = size;
-    slots[end + KIND] = last ? stream + LAST : stream;
-    slots[end + OFFSET] = offset;
-    this.end += SLOTS;
+  expect(input = EMPTY) {
+    if (!newest.empty) newest.keep();
+    newest = this;
+    this.original = input.buffer;
+    this.originalStart = input.byteOffset;
+    this.kept = null;
+  }
+
+  /**
+   * Comes after that call.
+   * @returns {void}
+   */
+  receive() {
+    this.next = RECORDS;
+    this.end = kernel.take_records();
   }
 
   /** @returns {void} */
-  markNewestLast() {
-    this.slots[this.end - SLOTS + KIND] |= LAST;
+  keep() {
+    this.kept = new DataView(memory.numbers.buffer.slice(this.next, this.end));
+    this.next = 0;
+    this.end = this.kept.byteLength;
   }
 
-  /** @returns {Piece} the oldest */
+  /** @returns {Piece} the oldest. One that lies in the input is a view, and costs no copy. */
   take() {
-    const { slots, next } = this;
-    const place = slots[next + PLACE];
-    const kind = slots[next + KIND];
-    this.next += SLOTS;
+    const records = this.kept ?? memory.numbers;
+    const at = this.next;
+    const start = records.getInt32(at + START, true);
+    this.next += RECORD;
     return {
-      bytes: typeof place === "number" ? new View(this.memory, place, slots[next + SIZE]) : place,
-      stream: kind % LAST,
-      last: kind >= LAST,
-      offset: slots[next + OFFSET],
+      bytes:
+        start < 0
+          ? /** @type {Buffer} */ (this.copies.shift())
+          : new View(this.original, this.originalStart + start, records.getInt32(at + SIZE, true)),
+      stream: records.getInt32(at + STREAM, true),
+      last: records.getInt32(at + LAST, true) !== 0,
+      offset: records.getFloat64(at + OFFSET, true),
     };
   }
 
-  /** @returns {void} */
-  free() {
-    this.memory = NOTHING;
-    this.slots = [];
+  /**
+   * Drops any that are left, and lets go of the read.
+   * @returns {void}
+   */
+  clear() {
+    this.original = EMPTY.buffer;
+    this.copies.length = this.next = this.end = 0;
+    this.kept = null;
   }
 }
+
+/** The one whose records the kernel holds. */
+let newest = new Pieces();
+
+/** @type {(address: number, size: number) => unknown} */
+host.copy = (address, size) =>
+  newest.copies.push(Buffer.from(memory.bytes.subarray(address, address + size)));
 
 exports.Pieces = Pieces;

@@ -73,7 +73,7 @@ function turn() {
 }
 
 /**
- * The arguments are addresses. WebAssembly is little-endian, whatever the processor.
+ * The arguments are addresses.
  * @param {number} node
  * @param {number} bytes
  * @param {number} frames
@@ -82,8 +82,8 @@ function turn() {
 function visit(node, bytes, frames) {
   const member = /** @type {Member} */ (queued.get(node));
   const budget = {
-    bytes: memory.bytes.readUInt32LE(bytes),
-    frames: memory.bytes.readUInt32LE(frames),
+    bytes: memory.numbers.getUint32(bytes, true),
+    frames: memory.numbers.getUint32(frames, true),
   };
   let more = true;
   queued.delete(node); // a wake-up during the visit puts it back
@@ -93,7 +93,7 @@ function visit(node, bytes, frames) {
     throwLater(error);
   }
   if (more) queued.set(node, member);
-  memory.bytes.writeUInt32LE(Math.max(budget.bytes, 0), bytes);
-  memory.bytes.writeUInt32LE(Math.max(budget.frames, 0), frames);
+  memory.numbers.setUint32(bytes, Math.max(budget.bytes, 0), true);
+  memory.numbers.setUint32(frames, Math.max(budget.frames, 0), true);
   return more;
 }

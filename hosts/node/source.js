@@ -201,7 +201,7 @@ class Source {
     const byCaller =
       Boolean(stream._dumped) || (cause ? cause.name === "AbortError" : stream.destroyed);
     for (const job of this.jobs) job.unblock();
-    if (byCaller && this.paused) this.jobs.length = 0;
+    if (byCaller && this.paused) for (const job of this.jobs.splice(0)) job.decoder.pieces.clear();
     if (byCaller) cause = undefined;
     this.ending = { byCaller, abandoned: byCaller && behind, cause, events: [] };
     if (behind && this.jobs.length > 0) this.wake();

@@ -5,13 +5,13 @@ const modules = require("./modules.js");
 
 const PAGE = 65536;
 
-/** @type {Record<string, Function>} What the kernel calls. decoder.js and queue.js fill it in. */
+/** @type {Record<string, Function>} What the kernel calls. pieces.js and queue.js fill it in. */
 const host = {};
 
 /** @type {Record<string, (...args: number[]) => unknown>} */
 const env = {
   host_milliseconds: () => performance.now(),
-  host_piece: (data, size, stream, last, offset) => host.piece(data, size, stream, last, offset),
+  host_copy: (data, size) => host.copy(data, size),
   host_visit: (node, bytes, frames) => host.visit(node, bytes, frames),
 };
 
@@ -20,13 +20,15 @@ const compiled = new WebAssembly.Module(Buffer.from(modules.kernel, "base64"));
 const kernel = /** @type {any} */ (new WebAssembly.Instance(compiled, { env }).exports);
 
 const memory = {
-  /** Growing replaces it, so keep no view of it. */
+  /** Growing replaces these two. Numbers are little-endian, whatever the processor. */
   bytes: Buffer.from(kernel.memory.buffer),
+  numbers: new DataView(kernel.memory.buffer),
 
   /** @returns {[start: number, end: number]} the new addresses */
   grow() {
     const start = kernel.memory.grow(1) * PAGE;
     memory.bytes = Buffer.from(kernel.memory.buffer);
+    memory.numbers = new DataView(kernel.memory.buffer);
     return [start, start + PAGE];
   },
 };

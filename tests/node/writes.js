@@ -81,6 +81,23 @@ test("eight streams into one output tear no line", async () => {
   });
 });
 
+test("streams that stop after each write keep their own pieces, while the queue grows", async () => {
+  for (const writes of ["frames", "lines"]) {
+    const calls = [1, 30, 700].map((width) => {
+      const lines = Array.from({ length: 300 }, (_, n) => `${String(n).repeat(width)}\n`);
+      const stream = socketOf(cut(Buffer.concat(lines.map((line) => frame(1, line))), () => 9000));
+      const out = collector(() => {
+        setImmediate(() => stream.resume());
+        stream.pause();
+        watch();
+      });
+      return { lines, ...watch(stream, { writes }, out) };
+    });
+    await Promise.all(calls.map(({ stream }) => once(stream, "end")));
+    for (const { lines, out } of calls) assert.deepEqual(out.texts(), lines);
+  }
+});
+
 test("toString() on each write breaks no character", async () => {
   const text = "€".repeat(1000);
   const { writes } = await demux(cut(repeat(frame(1, text), 500), () => 65536));

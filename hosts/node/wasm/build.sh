@@ -19,7 +19,7 @@ kernel='kernel/unmux kernel/unmux_drain kernel/unmux_lines kernel/unmux_queue ke
 module() {
     for name in $here/decoder $here/queue $kernel; do
         case $name in kernel/*) visibility=hidden ;; *) visibility=default ;; esac
-        $clang --target=wasm32 -std=c11 -O2 -mbulk-memory -mnontrapping-fptoint -nostdlibinc \
+        $clang --target=wasm32 -std=c11 -O2 -flto -mbulk-memory -mnontrapping-fptoint -nostdlibinc \
             -fvisibility=$visibility -isystem $here -Ikernel -c "$name.c" -o "$tmp/${name##*/}.o"
     done
     $linker --no-entry --export-dynamic --allow-undefined --stack-first --strip-all \

@@ -4,13 +4,22 @@
 #include "unmux_split.h"
 
 enum {
-    WINDOW = 65536,    /* one of Node's reads */
-    LINE_BUFFER = 4096 /* for two prefixes; JavaScript joins the parts of a longer line */
+    WINDOW = 65536,     /* one of Node's reads */
+    LINE_BUFFER = 4096, /* for two prefixes; JavaScript joins the parts of a longer line */
+    MOST_PIECES = 128   /* from one call */
 };
 
-/* Imported. It copies what it keeps, and calls nothing here. */
-void host_piece(const uint8_t *data, size_t size, unmux_stream stream, bool last, double offset);
+/* A piece, as pieces.js reads it. */
+typedef struct record {
+    int32_t start; /* in the input, or -1 if it went to host_copy() */
+    uint32_t size, stream, last;
+    double offset;
+} record;
 
+/* Imported. It calls nothing here. */
+void host_copy(const uint8_t *data, size_t size);
+
+static record records[MOST_PIECES], *next = records;
 static uint8_t input[WINDOW];
 
 static struct {
@@ -27,6 +36,20 @@ uint8_t *input_address(void)
 size_t input_size(void)
 {
     return sizeof input;
+}
+
+record *records_address(void)
+{
+    return records;
+}
+
+/* Returns the end of the last call's records, which the next call will overwrite. */
+record *take_records(void)
+{
+    record *end = next;
+
+    next = records;
+    return end;
 }
 
 void *state_address(void)
@@ -55,11 +78,6 @@ double offset(void)
     return (double)state.decoder.offset;
 }
 
-bool is_raw(void)
-{
-    return state.decoder.mode == UNMUX_RAW;
-}
-
 bool is_malformed(void)
 {
     return state.decoder.error != UNMUX_OK;
@@ -73,42 +91,61 @@ const char *verdict(void)
     return error ? unmux_strerror(error) : NULL;
 }
 
+static void keep(const uint8_t *data, size_t size, unmux_stream stream, bool last)
+{
+    const uintptr_t start = (uintptr_t)data - (uintptr_t)input;
+
+    if (start >= WINDOW) /* it is in a buffer that will be reused */
+        host_copy(data, size);
+    *next++ =
+        (record){start < WINDOW ? (int32_t)start : -1, (uint32_t)size, stream, last, offset()};
+}
+
 static size_t take_piece(void *context, const unmux_piece *piece)
 {
     (void)context;
-    host_piece(piece->data, piece->size, piece->stream, piece->last, offset());
+    keep(piece->data, piece->size, piece->stream, piece->last);
     return piece->size;
 }
 
 static bool take_line(void *context, const unmux_line *line)
 {
     (void)context;
-    host_piece(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
-               line->last, offset());
+    keep(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
+         line->last);
     return true;
 }
 
 static void take_output(const unmux_output *output, unmux_stream stream)
 {
     if (output->size > 0)
-        host_piece(output->data, output->size, stream, true, offset());
+        keep(output->data, output->size, stream, true);
+}
+
+static unmux_budget budget_of(size_t size, size_t frames)
+{
+    return (unmux_budget){size, frames < MOST_PIECES ? frames : MOST_PIECES};
 }
 
 /* These three decode the first `size` bytes of the input, and return how many they used. */
-size_t decode_frames(size_t size, size_t frames)
+size_t decode_frames(size_t size, size_t frames, bool ends_read)
 {
     unmux_input in = {input, size};
+    unmux_budget budget = budget_of(size, frames);
 
-    unmux_drain(&state.decoder, &in, &(unmux_budget){size, frames}, take_piece, NULL);
+    unmux_drain(&state.decoder, &in, &budget, take_piece, NULL);
+    /* A TTY has no frames, so what was read together is written together. */
+    if (state.decoder.mode == UNMUX_RAW && ends_read && in.size == 0 && next > records)
+        next[-1].last = true;
     return size - in.size;
 }
 
 size_t decode_lines(size_t size, size_t frames)
 {
     unmux_input in = {input, size};
+    unmux_budget budget = budget_of(size, frames);
 
-    unmux_drain_lines(&state.decoder, &in, &(unmux_budget){size, frames}, &state.lines, take_line,
-                      NULL);
+    unmux_drain_lines(&state.decoder, &in, &budget, &state.lines, take_line, NULL);
     return size - in.size;
 }
 
