@@ -2,12 +2,13 @@
 export BRIEF
 
 BENCHMARKS := latency latency-sweep bench bench-peers bench-node
+ROOT_BENCHMARKS := latency-docker bench-recipe
 
 # Nothing may run beside a benchmark.
-ifneq ($(filter $(BENCHMARKS) latency-docker report,$(MAKECMDGOALS)),)
+ifneq ($(filter $(BENCHMARKS) $(ROOT_BENCHMARKS) report,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: $(BENCHMARKS) latency-docker
+.PHONY: $(BENCHMARKS) $(ROOT_BENCHMARKS)
 
-include $(patsubst %,bench/%/rules.mk,latency throughput peers node report)
+include $(patsubst %,bench/%/rules.mk,latency throughput peers node recipe report)

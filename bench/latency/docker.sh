@@ -10,7 +10,7 @@ capture=build/docker-line.bin
 socket=${DOCKER_HOST#unix://}
 connections=60 containers=12
 [ -z "${BRIEF:-}" ] || containers=4
-rm -f $csv
+rm -f $csv build/results/docker-machine.csv # which marks the results as whole
 
 # The first core is the loop's. Where there are few, a daemon on it would cause the waits itself.
 cores=$(taskset -cp $$ | sed 's/.* //' | tr , '\n' | awk -F- '{ for (i = $1; i <= $NF; i++) print i }')

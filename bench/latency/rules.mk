@@ -18,3 +18,4 @@ DOCKER_BRIEF := --repeats 1 --drains greedy,timed
 latency-docker: build/latency
 	@sh tests/live/dockerd.sh --required sh bench/latency/docker.sh \
 		$(if $(BRIEF),$(DOCKER_BRIEF)) $(LATENCY_FLAGS)
+	@sh bench/report/machine.sh daemon >build/results/docker-machine.csv

@@ -10,6 +10,7 @@ build/recipe/yielding build/recipe/greedy: build/recipe/logs.c bench/recipe/gate
 		$(filter %.c,$^) build/libunmux.a -pthread -lcurl -levent $(WRAP) \
 		-Wl,--wrap=event_base_dispatch,--wrap=fwrite,--wrap=curl_multi_add_handle,--wrap=curl_multi_remove_handle
 
-.PHONY: bench-recipe
 bench-recipe: build/recipe/yielding build/recipe/greedy
-	@sh tests/live/dockerd.sh sh bench/recipe/run.sh $(RECIPE_FLAGS)
+	@RECIPE_CSV='$(CURDIR)/build/results/recipe.csv' sh tests/live/dockerd.sh --required \
+		sh bench/recipe/run.sh $(or $(RECIPE_FLAGS),$(if $(BRIEF),3 5000 1000))
+	@sh bench/report/machine.sh daemon >build/results/recipe-machine.csv

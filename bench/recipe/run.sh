@@ -2,6 +2,7 @@
 # Usage: tests/live/dockerd.sh sh run.sh [CONTAINERS [LINES [NANOSECONDS]]]
 # The manual's libcurl recipe against a greedy callback. Each fetches a tenth of every container's
 # log, which shows whether its memory grows, and then the whole. Both must print what docker does.
+# The table also goes to the file $RECIPE_CSV, if that is set.
 set -eu
 containers=${1:-60} lines=${2:-20000}
 export LINE_NS="${3:-10000}"
@@ -29,11 +30,12 @@ measure() {
     fi
     untangled out | cmp - wanted.out
     untangled err | cmp - wanted.err
-    sort -n waits | awk -v row="$program,$((containers * tail)),$(cat usage)" '
+    sort -n waits | awk -v row="$program,$((containers * tail)),$(cat usage)" \
+        -v setup="$containers,$LINE_NS" '
         function ms(share) { return wait[NR - int(NR * (1 - share))] / 1000 }
         { wait[NR] = $1 }
-        END { printf "%s,%d,%.2f,%.2f,%.2f\n", row, NR, ms(0.5), ms(0.99), ms(1) }' |
-        tee "$program.csv"
+        END { printf "%s,%d,%.2f,%.2f,%.2f,%s\n", row, NR, ms(0.5), ms(0.99), ms(1), setup }' |
+        tee -a table.csv
 }
 
 for i in $(seq "$containers"); do
@@ -42,7 +44,7 @@ for i in $(seq "$containers"); do
     docker wait "backlog$i" >/dev/null
 done
 
-echo callback,lines,seconds,peak_kib,requests,p50_ms,p99_ms,max_ms
+echo callback,lines,seconds,peak_kib,requests,p50_ms,p99_ms,max_ms,containers,line_ns | tee table.csv
 for tail in $((lines / 10)) $((lines + 1)); do
     for i in $(seq "$containers"); do
         docker logs --tail "$tail" "backlog$i"
@@ -50,5 +52,6 @@ for tail in $((lines / 10)) $((lines + 1)); do
     measure yielding "$tail"
     measure greedy "$tail"
 done
-cat yielding.csv greedy.csv | awk -F, '{ p99[NR] = $7 }
+[ -z "${RECIPE_CSV:-}" ] || cp table.csv "$RECIPE_CSV"
+tail -n 2 table.csv | awk -F, '{ p99[NR] = $7 }
     END { printf "On the whole logs, the greedy p99 is %.1f times the yielding one.\n", p99[2] / p99[1] }'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: machine.sh bench|fuzz
+# Usage: machine.sh bench|daemon|fuzz
 # Describes this machine, and the tools behind those results, as CSV.
 set -eu
 row() {
@@ -18,11 +18,18 @@ echo name,value
 row date "$(date +%F)"
 row cpu "$(lscpu | sed -n 's/^Model name: *//p'), $(nproc) cores"
 row system "$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release), $(uname -s) $(uname -r | cut -d- -f1)"
-if [ "$1" = fuzz ]; then
+case $1 in
+fuzz)
     version clang clang -dumpversion
     version AFL++ afl-fuzz -h
     version Frama-C frama-c -version
-else
+    ;;
+daemon)
+    row kernel "$(sh fuzz/campaign/kernel-id.sh)"
+    version dockerd env PATH="/usr/bin:$PATH:/usr/sbin" dockerd --version
+    ;;
+bench)
+    row kernel "$(sh fuzz/campaign/kernel-id.sh)"
     row compiler "$($CC --version | head -n 1) $CFLAGS"
     version libuv pkg-config --modversion libuv
     version google-benchmark pkg-config --modversion benchmark
@@ -31,4 +38,5 @@ else
     version stdcopy dpkg-query -W golang-github-docker-docker-dev
     version docker-py "$PYTHON" -c 'import docker; print(docker.__version__)'
     version Node.js node --version
-fi
+    ;;
+esac

@@ -1,5 +1,3 @@
-include bench/recipe/rules.mk
-
 .PHONY: test-recipes
 test-recipes: all build/recipe/yielding build/recipe/greedy
 	$(call RUN_SCRIPTS,$(patsubst %,tests/recipes/%.sh,pages epoll libuv libcurl))
