@@ -7,7 +7,7 @@ dir=build/peers/speed
 rm -rf $dir
 mkdir -p $dir
 trap 'rm -rf $dir' EXIT
-[ -z "${BRIEF:-}" ] && rounds=5 shrink=1 || rounds=1 shrink=64
+[ -z "${BRIEF:-}" ] && rounds=3 shrink=1 || rounds=1 shrink=64
 
 # The runs in a round, and the KiB of tiny, logs and bulk. A slow decoder gets about a second's work.
 plan='cat                          5 262144 262144 262144

@@ -6,7 +6,7 @@ build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/shim.o
 	$(COMPILE) -lbenchmark -lstdc++ -pthread
 
 BENCH_TIME := $(if $(BRIEF),--benchmark_min_time=0.001 --benchmark_repetitions=2,\
-	--benchmark_min_time=0.002 --benchmark_repetitions=31)
+	--benchmark_min_time=0.002 --benchmark_repetitions=21)
 
 bench: build/throughput
 	build/throughput $(BENCH_TIME) --benchmark_enable_random_interleaving \
