@@ -124,91 +124,20 @@ test_throughput_takes_google_benchmarks_own_flags() {
     mentions "$tmp/out" bytes_per_second
 }
 
-# Usage: set_cell SCENARIO DRAIN COLUMN VALUE   Changes build/results/latency.csv.
-set_cell() {
-    awk -F, -v OFS=, -v row="$1,$2" -v name="$3" -v value="$4" '
-        NR == 1 { while ($++n != name && n <= NF) continue }
-        $1 "," $2 == row { $n = value } 1' build/results/latency.csv >"$tmp/csv"
-    cp "$tmp/csv" build/results/latency.csv
-}
-
-enter_a_fresh_copy() {
-    cd "$top" && rm -rf "$tmp/tree" && enter_a_copy
-}
-
-test_the_kept_results_make_the_report_on_a_fresh_clone() {
-    enter_a_fresh_copy
-    run 0 make report-only
-    mentions "$tmp/out" 'Wrote REPORT.md'
-    assertEquals 'REPORT.md is stale: run make report-only' '' "$(diff -w REPORT.md "$top/REPORT.md")"
-}
-
-test_campaigns_that_ran_in_pieces_are_kept_together_and_counted_once() {
-    enter_a_fresh_copy
-    head=engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent
-    printf '%s\n' $head libfuzzer,pump,address,1,100,1,1,0,a,9 afl,time,address,1,20,1,1,0,b,9 >one.csv
-    printf '%s\n' $head afl,time,address,1,20,1,1,0,b,9 afl,adapter,address,1,4000,1,1,1,c,9 \
-        libfuzzer,pump,memory,1,3,1,1,0,d,9 >two.csv
-    run 0 sh bench/report/keep-fuzz.sh one.csv two.csv
-    assertEquals '20 100 3' "$(cut -d, -f5 bench/report/kept/fuzz-afl.csv bench/report/kept/fuzz-libfuzzer.csv |
-        grep -v executions | xargs)"
-    run 1 sh bench/report/keep-fuzz.sh Makefile
-    mentions "$tmp/err" 'not a table of campaigns'
-}
-
-# The tests from here on share one copy, and the results of its brief run.
+# The daemon's sections need root, and may come from the kept results or be missing.
 test_every_benchmark_runs_and_a_brief_report_replaces_nothing() {
-    enter_a_fresh_copy
+    enter_a_copy
     run 0 make -j2 report BRIEF=1
-    assertEquals '' "$(sed '/^## Fuzzing/q' build/report/REPORT.md | grep -F '(not measured)')"
+    cd build/report || return
+    assertEquals '' "$(sed -E '/^## (A real daemon|The libcurl recipe)/,/^## /d' REPORT.md docs/appendix.md README.md |
+        grep -F '(unmeasured)')"
     assertEquals '' "$(grep 'no valid points' "$tmp/err")"
-    assertEquals "$(grep -o '[a-z]*[.]svg' build/report/REPORT.md | sort)" "$(ls build/report/plots)"
-    same REPORT.md "$top/REPORT.md"
+    assertEquals "$(grep -ho '[a-z]*[.]svg' REPORT.md docs/appendix.md | sort)" "$(ls docs/plots)"
+    cd ../..
     mentions build/results/behaviour.csv 'cut stream,unmux,right; error'
-    assertEquals '' "$(diff -r bench/report/kept "$top/bench/report/kept")"
-}
-
-test_the_report_names_a_rival_that_wins_and_marks_lower_bounds() {
-    set_cell attach batched max_us 1
-    set_cell attach batched cut_us 0
-    set_cell attach capped cut_us 1
-    set_cell attach timed cut_us 0
-    run 0 make report-only
-    assertTrue "grep -q '^| .attach.: 640 .*max 0.001 (' build/report/REPORT.md"
-    assertTrue "grep -q 'p99 of at least .* which is at least' build/report/REPORT.md"
-
-    set_cell attach batched cut_us 1
-    run 0 make report-only
-    assertFalse "grep -q 'max ≥ 0.001 (' build/report/REPORT.md"
-}
-
-test_the_report_counts_generated_mutants() {
-    printf 'verdict\nkilled\nkilled\nsurvived\nequivalent\ninvalid\n' >build/results/fuzz-generated.csv
-    run 0 sh bench/report/keep-fuzz.sh
-    run 0 make report-only
-    mentions build/report/REPORT.md 'Of 4 mechanical changes to the kernel that compile, 1 are listed'
-    mentions build/report/REPORT.md 'kill 2 of the other 3 (66.6%)'
-    mentions "$tmp/out" 'Brief runs measure nothing'
-}
-
-# Usage: age FILE COLUMNS   Leaves the columns and rows that the first release wrote.
-age() {
-    cut -d, -f1-"$2" "build/results/$1" | grep -vE 'timed|batched|^(attach|bursts|mixed|turn|costly)' >"$tmp/csv"
-    cp "$tmp/csv" "build/results/$1"
-}
-
-test_results_of_an_earlier_release_open_and_replace_nothing() {
-    age latency.csv 33 && age sweep.csv 33 && age snowball.csv 7 && age node.csv 9
-    rm build/results/conform.csv bench/report/kept/fuzz-generated.csv
-    sed -i /^brief/d build/results/machine.csv
-    run 0 make report-only
-    mentions "$tmp/err" 'The results lack those figures'
-    assertTrue "grep -q '^| .fair. *| [0-9≥]' build/report/REPORT.md"
-    same REPORT.md "$top/REPORT.md"
-
-    rm build/results/peers.csv
-    run 2 make report-only
-    mentions "$tmp/err" 'peers.csv is missing'
+    for path in REPORT.md README.md docs bench/report/kept; do
+        assertEquals '' "$(diff -r $path "$top/$path")"
+    done
 }
 
 # shellcheck source=/dev/null

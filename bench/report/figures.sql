@@ -1,113 +1,154 @@
--- The views and named figures that template.md uses. Each result file is a table of the same name.
+-- The figures and sentences that the pages name in braces. Every judgement is made here, from the
+-- results. A statement that finds no results adds no figure: GROUP BY NULL sees to that for totals.
+CREATE TABLE figure(name, text);
 
-CREATE TABLE throughput AS
-SELECT json_extract(value, '$.run_name') AS name, json_extract(value, '$.bytes_per_second') AS bytes_per_s,
-       json_extract(value, '$.family_index') AS position
-FROM json_each(CAST(readfile('build/report/results/throughput.json') AS TEXT), '$.benchmarks')
-WHERE json_extract(value, '$.aggregate_name') = 'max';
+-- Waits and loads
 
-CREATE VIEW speed AS
-SELECT rowid AS position, workload, decoder, bytes, 1.0 * bytes / nullif(seconds, '') AS rate FROM peers;
+INSERT INTO figure
+SELECT printf('%s %s', scenario, drain), CASE
+    WHEN p50 = 'never' THEN 'is mostly never answered within the run'
+    WHEN p99 = 'never' THEN printf('waits %s ms at p50, and at p99 is never answered within the run', p50)
+    WHEN longest = 'never' THEN printf('waits %s ms at p99, and at worst is never answered within the run', p99)
+    ELSE printf('waits %s ms at p99 and %s ms at most', p99, longest) END
+FROM result WHERE scenario = 'attach';
 
-CREATE VIEW campaigns AS
-SELECT engine, target, sanitizer, seconds, executions, findings FROM fuzz_libfuzzer
-UNION ALL SELECT engine, target, sanitizer, seconds, executions, findings FROM fuzz_afl;
-
--- The latency benchmark's rows. Those with the same scenario and load ran side by side.
-CREATE TABLE run AS
-SELECT *, printf('`%s`: %,d of `%s`, %,d ns', shape, connections, workload, sink_ns) AS load
-FROM (SELECT rowid AS id, *, CASE WHEN scenario LIKE 'attach%' THEN 'attach' WHEN scenario LIKE 'bursts%' THEN 'bursts'
-    WHEN scenario LIKE 'mixed%' THEN 'mixed' WHEN scenario = 'snowball' THEN scenario ELSE 'backlog' END AS shape FROM runs);
-
--- Every wait. One that the end of a run cut short is a lower bound, and its text says so.
-CREATE TABLE wait AS
-SELECT *, iif(cut, '≥ ', '') || CASE WHEN us < 100 THEN printf('%.3f', us / 1e3) WHEN us < 1e4 THEN printf('%.2f', us / 1e3)
-    WHEN us < 1e5 THEN printf('%.1f', us / 1e3) ELSE printf('%,d', us / 1e3) END AS ms
-FROM (SELECT run.id, scenario, drain, key AS statistic, value AS us, cut_us > 0 AND value >= cut_us AS cut
-    FROM run, json_each(json_object('p50', p50_us, 'p75', p75_us, 'p90', p90_us, 'p95', p95_us, 'p99', p99_us,
-        'p99.9', p999_us, 'max', max_us, 'best', p99_low_us, 'worst', p99_high_us, 'timer', timer_p99_us))
-    UNION ALL SELECT -node_runs.rowid, 'node ' || scenario, decoder, key, json_extract(value, '$[0]'), json_extract(value, '$[1]')
-    FROM node_runs, json_each(json_object('p50', json_array(p50_us, p50_cut), 'p99', json_array(p99_us, p99_cut),
-        'max', json_array(max_us, max_cut))) WHERE p50_us != '');
-
--- The same as text, with a row for each id: positive for a run, and negative for a row of `node_runs`.
-CREATE VIEW shown AS
-SELECT id, max(ms) FILTER (WHERE statistic = 'p50') AS p50, max(ms) FILTER (WHERE statistic = 'p99') AS p99,
-    max(ms) FILTER (WHERE statistic = 'max') AS longest, max(ms) FILTER (WHERE statistic = 'timer') AS timer,
-    max(ms) FILTER (WHERE statistic = 'best') || ' to ' || max(ms) FILTER (WHERE statistic = 'worst') AS spread
-FROM wait GROUP BY id;
-
-CREATE VIEW scenario_table AS
-SELECT scenario, '`' || drain || '`' AS Drain, p50 AS 'p50 ms', p99 || ' (' || spread || ')' AS 'p99 ms (range)',
-    longest AS 'Max ms', printf('%.1f', feeder_late_us / 1e3) AS 'Noise ms', timer AS 'Timer ms',
-    printf('%.2f (%.1f to %.1f)', frames_per_s / 1e6, frames_low_per_s / 1e6, frames_high_per_s / 1e6) AS 'M frames/s (range)',
-    printf('%.0f%%', cpu_percent) AS CPU, peak_kib >> 10 AS MiB
-FROM run JOIN shown USING (id) ORDER BY id;
-
--- Each figure in which a simple rival did better than `timed`. A rival's lower bound shows no such thing.
-CREATE VIEW duel AS
-SELECT ours.id, ours.load, ours.bytes_per_s, rival.id AS rival_id, rival.drain AS rival, rival.bytes_per_s AS rival_bytes_per_s
-FROM run ours JOIN run rival USING (scenario, load) WHERE ours.drain = 'timed' AND rival.drain IN ('one-read', 'batched');
-CREATE TABLE loss AS
-SELECT duel.id, load, rival, a.statistic, printf('%s %s (%s)', a.statistic, a.ms, b.ms) AS text
-FROM duel JOIN wait a ON a.id = rival_id JOIN wait b ON b.id = duel.id AND b.statistic = a.statistic
-WHERE a.statistic IN ('p50', 'p99', 'max') AND a.us < b.us AND a.ms != b.ms AND NOT a.cut
-UNION ALL SELECT id, load, rival, 'throughput', printf('MB/s +%.0f%%', 100.0 * rival_bytes_per_s / max(bytes_per_s, 1) - 100)
-FROM duel WHERE rival_bytes_per_s > 1.005 * bytes_per_s;
-
--- Every measurement that a ratio is made of, by name.
-CREATE TABLE measure AS
-SELECT printf('%s %s %s', scenario, drain, statistic) AS name, us AS value, cut FROM wait
-UNION ALL SELECT printf('costly %s %s', run.drain, statistic), us, cut FROM run JOIN wait USING (id)
-    WHERE run.scenario = 'attach-sink' AND sink_ns = 1000
-UNION ALL SELECT printf('%s %s frames', scenario, drain), frames_per_s, 0 FROM latency
-UNION ALL SELECT printf('node %s %s frames', scenario, decoder), nullif(frames_per_s, ''), 0 FROM node_runs
-UNION ALL SELECT printf('node %s %s bytes', scenario, decoder), nullif(bytes_per_s, ''), 0 FROM node
-UNION ALL SELECT replace(name, '/manual_time', ''), bytes_per_s, 0 FROM throughput
-UNION ALL SELECT workload || ' ' || decoder, rate, 0 FROM speed
-UNION ALL SELECT workload || ' best peer', max(rate), 0 FROM speed
-    WHERE decoder NOT IN ('cat', 'unmux', 'unmux-lines') GROUP BY workload;
-
-CREATE VIEW ratio AS
-SELECT above, below, printf('%.0f%%', 100 * value) AS percent,
-    CASE WHEN above_cut AND below_cut THEN 'an unknown number of'
-        ELSE iif(above_cut, 'at least ', iif(below_cut, 'at most ', '')) || printf(iif(value < 10, '%.2f', '%,d'), value) END AS times
-FROM (SELECT a.name AS above, b.name AS below, a.cut AS above_cut, b.cut AS below_cut, 1.0 * a.value / max(b.value, 1) AS value
-    FROM measure a, measure b) WHERE value NOT NULL;
-
-CREATE VIEW generated AS
-SELECT * FROM (SELECT count(*) AS total, sum(verdict = 'killed') AS killed, sum(verdict = 'equivalent') AS listed
-    FROM fuzz_generated WHERE verdict != 'invalid') WHERE total > listed;
-
-CREATE VIEW figure(name, text) AS
-SELECT printf('%s %s %s', scenario, drain, statistic), replace(ms, '≥', 'at least') || ' ms' FROM wait
-UNION ALL SELECT scenario, printf('%,d connections of `%s`, at %,d ns a frame', connections, workload, sink_ns)
-    FROM run WHERE drain = 'timed'
-UNION ALL SELECT scenario || ' runs', printf('%d run%s of %,d ms', repeats, iif(repeats > 1, 's', ''), milliseconds)
-    FROM run WHERE drain LIKE 'timed%'
-UNION ALL SELECT 'probes', printf('%,d', 1000 * samples / milliseconds) FROM latency
+INSERT INTO figure
+SELECT printf('rate %d %s', rate, drain), iif(p50 = 'never', 'never answered', p50 || ' ms') FROM result WHERE scenario = 'rate'
+UNION ALL SELECT printf('rate %d', rate), printf('%.0f%%', 100 * load) FROM run WHERE scenario = 'rate'
+UNION ALL SELECT 'rate', printf('%d connections whose sink takes %g µs a frame', connections, sink_ns / 1e3)
+    FROM run WHERE scenario = 'rate'
+UNION ALL SELECT 'attach', printf('%,d', connections) FROM run WHERE scenario = 'attach' AND drain = 'timed'
 UNION ALL SELECT 'default turn', printf('%d µs', turn_us) FROM run WHERE drain = 'timed'
 UNION ALL SELECT 'default budget', printf('%d KiB and %,d frames', budget_bytes >> 10, budget_frames)
     FROM latency WHERE drain = 'fair'
-UNION ALL SELECT 'comparisons', count(DISTINCT id) FROM duel
-UNION ALL SELECT 'lost p99', count(DISTINCT id) FROM loss WHERE statistic = 'p99'
-UNION ALL SELECT 'lost throughput', count(DISTINCT id) FROM loss WHERE statistic = 'throughput'
-UNION ALL SELECT 'bugs', count(*) FROM fuzz_mutants
-UNION ALL SELECT 'bugs found', count(*) FROM fuzz_mutants WHERE libfuzzer_s <= 60 AND afl_s <= 60
-UNION ALL SELECT 'slowest libfuzzer', printf('%.0f s', max(libfuzzer_s)) FROM fuzz_mutants WHERE libfuzzer_s <= 60
-UNION ALL SELECT 'slowest afl', printf('%.0f s', max(afl_s)) FROM fuzz_mutants WHERE afl_s <= 60
-UNION ALL SELECT 'campaign runs', printf('%,d', sum(executions)) FROM campaigns
-UNION ALL SELECT 'findings', sum(findings) FROM campaigns
-UNION ALL SELECT 'mutants', printf('%,d', total) FROM generated
-UNION ALL SELECT 'mutants listed', printf('%,d', listed) FROM generated
-UNION ALL SELECT 'mutants killed', printf('%,d of the other %,d (%.1f%%)', killed, total - listed,
-    1000 * killed / (total - listed) / 10.0) FROM generated
-UNION ALL SELECT 'coverage', printf('%d of the kernel''s %d lines and %d of its %d branches',
-    sum(lines - lines_missed), sum(lines), sum(branches - branches_missed), sum(branches))
-    FROM fuzz_coverage
-UNION ALL SELECT 'proof', group_concat(printf('%d of %d goals on %s', proved, goals, machine), ' and ')
-    FROM proof
-UNION ALL SELECT 'machine', group_concat(iif(name IN ('date', 'cpu', 'system', 'compiler'), value,
-    name || ' ' || value), '; ') FROM machine
-UNION ALL SELECT 'fuzz machine', group_concat(iif(name IN ('date', 'cpu', 'system'), value,
-    name || ' ' || value), '; ') FROM fuzz_machine;
+UNION ALL SELECT 'noise', printf('%.1f ms', max(feeder_late_us) / 1e3) FROM run
+    WHERE drain = 'timed' AND feeder_late_us NOT NULL GROUP BY NULL;
+
+INSERT INTO figure
+SELECT 'cliff ' || drain, CASE
+    WHEN NOT max(stalls) THEN printf('does not stall, up to %.0f%% load', 100 * max(load))
+    WHEN min(load) = min(load) FILTER (WHERE stalls) THEN printf('stalls even at %.0f%% load', 100 * min(load))
+    ELSE printf('first stalls at %.0f%% load', 100 * min(load) FILTER (WHERE stalls)) END
+FROM result WHERE scenario = 'rate' GROUP BY drain;
+
+INSERT INTO figure
+SELECT 'greedy is fine', coalesce(
+    'Up to ' || CAST(round(100 * max(load) FILTER (WHERE load < coalesce(behind, 1e999))) AS INTEGER)
+        || '% load a greedy loop will do: `capped`''s p99 is at most 1 ms longer than `timed`''s.',
+    'Even at the lightest load, `capped`''s p99 is over 1 ms longer than `timed`''s.')
+FROM run, (SELECT min(a.load) AS behind FROM result a JOIN result b USING (point) WHERE a.scenario = 'rate'
+    AND a.drain = 'capped' AND b.drain = 'timed' AND (a.p99 = 'never' OR a.p99_us > b.p99_us + 1e3))
+WHERE scenario = 'rate' GROUP BY NULL;
+
+-- A real daemon
+
+INSERT INTO figure
+SELECT 'daemon', printf('%d connections', max(connections)) FROM twin GROUP BY NULL;
+
+INSERT INTO figure
+SELECT 'agreement', printf('With dockerd, `greedy` stalls in %d of these %d cases. The simulation agrees in %s.',
+        sum(stalls), count(*), iif(min(stalls = simulated_stalls), 'each', sum(stalls = simulated_stalls)))
+    || coalesce(group_concat(printf(' On %s, %s.', label, reason), '') FILTER (WHERE stalls != simulated_stalls), '')
+FROM (SELECT *, CASE
+        WHEN stalls AND frames_per_s > 1.2 * simulated_frames_per_s
+            OR NOT stalls AND frames_per_s < 0.8 * simulated_frames_per_s
+        THEN printf('the daemon gave %,d lines a second, and the simulation %,d', frames_per_s, simulated_frames_per_s)
+        ELSE 'the rates do not explain it, but a daemon sends in bursts and the simulation evenly' END AS reason
+    FROM twin WHERE drain = 'greedy')
+GROUP BY NULL;
+
+INSERT INTO figure
+SELECT 'recipe', printf('With %d stored logs at %g µs a line, a request has a p99 of %.1f ms and a max of %.1f. With a greedy '
+        || 'callback they are %,d and %,d, so the p99 is %.1f times as long. The recipe needs %.1f MiB, and %.1f for a tenth '
+        || 'of the lines.', ours.containers, ours.line_ns / 1e3, ours.p99_ms, ours.max_ms, round(greedy.p99_ms),
+    round(greedy.max_ms), 1.0 * greedy.p99_ms / ours.p99_ms, ours.peak_kib / 1024.0, tenth.peak_kib / 1024.0)
+FROM recipe ours JOIN recipe greedy USING (lines) JOIN recipe tenth ON tenth.lines < ours.lines
+WHERE ours.callback = 'yielding' AND greedy.callback = 'greedy' AND tenth.callback = 'yielding';
+
+-- Throughput
+
+CREATE VIEW repeat AS
+SELECT *, round(100 * cpu_speed) AS points FROM result WHERE scenario LIKE 'speed-%' AND drain = 'timed';
+
+INSERT INTO figure
+SELECT 'speed', iif(min(points) = max(points), printf('%d%%', min(points)), printf('%d%% to %d%%', min(points), max(points)))
+    FROM repeat GROUP BY NULL
+UNION ALL SELECT 'speed case', label FROM repeat
+UNION ALL SELECT 'repeats', group_concat(throughput, ', ') FROM repeat
+UNION ALL SELECT 'spread', printf(iif(max(cpu_speed) - min(cpu_speed) <= 0.05, 'They lie within %.1f points of each other.',
+        'They spread over %.1f points, so this machine cannot give the figure to within 5.'),
+    100 * (max(cpu_speed) - min(cpu_speed))) FROM repeat GROUP BY NULL;
+
+CREATE TABLE speed AS
+SELECT name, rate FROM call
+UNION ALL SELECT workload || ' ' || decoder, rate FROM peer
+UNION ALL SELECT workload || ' best peer', max(rate) FROM peer
+    WHERE decoder NOT IN ('cat', 'unmux', 'unmux-lines') GROUP BY workload;
+
+INSERT INTO figure
+SELECT a.name || ' over ' || b.name, printf(iif(a.rate / b.rate < 10, '%.2f', '%,d'), a.rate / b.rate)
+FROM speed a, speed b WHERE a.rate / b.rate NOT NULL;
+
+-- The FIFO
+
+INSERT INTO figure
+SELECT 'fifo', printf('Of the %d cases that ran both, `fifo`''s p99 is at most 1 ms longer than `timed`''s in %d for '
+        || 'requests, and in %d for quiet connections. ', cases, requests, quiet) || CASE
+    WHEN 2 * requests <= cases AND 2 * quiet <= cases THEN 'So the queue mostly buys a shorter wait for both.'
+    WHEN 2 * requests <= cases THEN 'So what the queue mostly buys is quicker requests.'
+    WHEN requests > quiet THEN 'So the FIFO is mostly enough if only requests must stay quick, and what the queue '
+        || 'buys above all is the quiet connections'' wait.'
+    ELSE 'So the FIFO is mostly enough for both.' END
+FROM (SELECT count(DISTINCT id) AS cases, sum(enough AND statistic = 'request p99') AS requests,
+    sum(enough AND statistic = 'p99') AS quiet FROM fifo_case GROUP BY NULL);
+
+INSERT INTO figure
+SELECT 'fifo is enough', coalesce(
+    'In the picture''s case it is enough for both up to '
+        || CAST(round(100 * max(load) FILTER (WHERE load < coalesce(behind, 1e999))) AS INTEGER) || '% load.',
+    'In the picture''s case it is not enough for both even at the lightest load.')
+FROM run, (SELECT min(load) AS behind FROM fifo_case JOIN run USING (id) WHERE scenario = 'rate' AND NOT enough)
+WHERE scenario = 'rate' AND drain = 'fifo' GROUP BY NULL;
+
+-- Node.js
+
+INSERT INTO figure
+SELECT printf('node %s %s', scenario, decoder), waits || iif(p50 = 'never', '', ' ms') FROM node_result
+UNION ALL SELECT printf('node %s %s throughput', scenario, decoder), throughput FROM node_result;
+
+-- Fuzzing and proof
+
+INSERT INTO figure
+SELECT 'campaigns', printf('Fuzzing campaigns have made %,d runs, each on one input, most of them short. ', sum(executions)) || iif(max(current),
+    printf('Of those, %,d were on today''s code, %,d of them on the queue; they decoded %,d MB, and %d failed.',
+        sum(current * executions), sum(current * executions * (target = 'queue')), sum(current * bytes) / 1e6,
+        sum(current * findings)),
+    'None was on today''s code.')
+FROM campaign GROUP BY NULL;
+
+INSERT INTO figure
+SELECT 'findings', printf('%d findings: %d in the library and %d in a check. Still open: %d', count(*),
+    total(cause = 'kernel'), total(cause = 'check'), total(coalesce(test, '') = '')) FROM ledger;
+
+INSERT INTO figure
+SELECT 'coverage', printf('%,d of the library''s %,d lines, and %,d of %,d branches', sum(lines - lines_missed),
+    sum(lines), sum(branches - branches_missed), sum(branches)) FROM fuzz_coverage GROUP BY NULL;
+
+INSERT INTO figure
+SELECT 'mutants', printf('Of %,d mechanical changes to it, they catch %.1f%%, and with the tests %.1f%%; %,d more are listed '
+    || 'as equivalent', killable, 1000 * killed / killable / 10.0, 1000 * (killed + caught) / killable / 10.0, listed)
+FROM (SELECT sum(verdict = 'killed') AS killed, sum(verdict = 'caught') AS caught, sum(verdict = 'equivalent') AS listed,
+    sum(verdict IN ('killed', 'caught', 'survived')) AS killable FROM fuzz_generated) WHERE killable > 0;
+
+INSERT INTO figure
+SELECT 'bugs', printf('%d of %d', sum(libfuzzer_s <= 60 AND afl_s <= 60), count(*)) FROM fuzz_mutants GROUP BY NULL
+UNION ALL SELECT 'proof', group_concat(printf('%d of %d goals on %s', proved, goals, machine), ' and ') FROM proof;
+
+-- Where and when
+
+INSERT INTO figure
+SELECT 'machine', group_concat(machine, ', and on ') FROM (SELECT DISTINCT machine FROM setup WHERE position < 4)
+UNION ALL SELECT 'code', CASE WHEN min(current) THEN 'today''s code' WHEN max(current) THEN 'earlier code, in part'
+    ELSE 'earlier code' END FROM setup WHERE position < 4;
+
+CREATE INDEX figure_by_name ON figure(name);

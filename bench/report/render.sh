@@ -1,53 +1,67 @@
 #!/bin/sh
-# Remakes REPORT.md and its plots: from build/results if `make report` has filled it, and otherwise
-# from the results that are kept here. Those behind REPORT.md are always kept.
-# In template.md, {name} is one of figures.sql's figures, {ratio a / b} and {percent a / b} compare
-# two of its measures, and an sql block becomes a table.
+# Remakes REPORT.md, its appendix and plots, and the README's figures. It works in build/report, and
+# replaces the real ones, with the results that are kept here, only if nothing is lost by that.
 set -eu
+export LC_ALL=C
 here=bench/report
 dir=build/report
 rm -rf $dir
-mkdir -p $dir/plots $dir/results
+mkdir -p $dir/docs/plots $dir/results
+cp $here/kept/* $dir/results
+fresh=
 
-cp $here/kept/fuzz-*.csv $here/kept/proof.csv $dir/results
-from=build/results
-[ -e $from/machine.csv ] || from=$here/kept
-for name in latency.csv sweep.csv snowball.csv throughput.json peers.csv behaviour.csv node.csv machine.csv; do
-    [ -s $from/$name ] || { echo "$from/$name is missing: run make report" >&2 && exit 1; }
-    cp $from/$name $dir/results
-done
-[ ! -s $from/conform.csv ] || cp $from/conform.csv $dir/results # an earlier release wrote none
-for file in "$dir"/results/*.csv; do
-    table=$(basename "$file" .csv | tr - _)
-    echo "CREATE TABLE $table($(sed 's/,/ NUMERIC,/g; s/$/ NUMERIC/; q' "$file"));"
-    echo ".import --csv --skip 1 $file $table"
-done | cat - $here/older.sql $here/figures.sql | sqlite3 -bail $dir/results.db
+# Usage: take MACHINE FILE...   Takes a goal's new results, if it finished and so described the machine.
+take() {
+    [ -e "build/results/$1" ] || return 0
+    for name; do
+        rm -f "$dir/results/$name"
+        if [ -s "build/results/$name" ]; then
+            cp "build/results/$name" $dir/results
+        elif [ "$name" != conform.csv ]; then # an earlier release wrote none
+            echo "build/results/$name is missing: run its benchmark again" >&2 && exit 1
+        fi
+    done
+    fresh=yes
+}
 
-awk -v q="'" -v none="'(not measured)'" '
-    $0 == "```sql" { print ".mode markdown --wrap 0"; query = 1; next }
-    query && $0 == "```" { print ".mode list"; query = 0; next }
-    query { print; next }
-    {
-        gsub(q, q q)
-        gsub(/[{]ratio /, q " || (SELECT coalesce(max(times), " none ") FROM ratio WHERE above = " q)
-        gsub(/[{]percent /, q " || (SELECT coalesce(max(percent), " none ") FROM ratio WHERE above = " q)
-        gsub(/ \/ /, q " AND below = " q)
-        gsub(/[{]/, q " || (SELECT coalesce(max(text), " none ") FROM figure WHERE name = " q)
-        gsub(/[}]/, q ") || " q)
-        print ".headers off\nSELECT " q $0 q ";"
-    }' $here/template.md | sqlite3 -bail $dir/results.db >$dir/REPORT.md
+# Usage: import FILE   Prints the SQL that makes a table of it.
+import() {
+    table=$(basename "$1" .csv | tr - _)
+    echo "CREATE TABLE $table($(sed 's/,/ NUMERIC,/g; s/$/ NUMERIC/; s/kernel NUMERIC/kernel TEXT/
+        s/value NUMERIC/value TEXT/; s/commit NUMERIC/"commit" TEXT/; q' "$1"));"
+    echo ".import --csv --skip 1 $1 $table"
+}
+
+# Usage: page NAME
+page() {
+    awk -f $here/page.awk "$here/pages/$1.md" | sqlite3 -bail $dir/results.db >$dir/page
+    awk -f $here/wrap.awk $dir/page
+}
+
+take machine.csv latency.csv sweep.csv snowball.csv throughput.json peers.csv behaviour.csv conform.csv node.csv
+take docker-machine.csv docker.csv
+take recipe-machine.csv recipe.csv
+{
+    for file in "$dir"/results/*.csv corpus/findings/ledger.csv; do import "$file"; done
+    echo "CREATE TABLE today AS SELECT '$(sh fuzz/campaign/kernel-id.sh)' AS kernel;"
+    cat $here/throughput.sql $here/older.sql $here/views.sql $here/figures.sql
+} | sqlite3 -bail $dir/results.db
+
+page report >$dir/REPORT.md
+page appendix >$dir/docs/appendix.md
+page readme >$dir/figures.md
+sed -e "/^<!-- Figures/r $dir/figures.md" -e '/^<!-- Figures/,/^<!-- End/{/^<!--/!d;}' README.md >$dir/README.md
 (cd $dir && gnuplot ../../$here/plots.gp)
 
-if grep -nF '(not measured)' $dir/REPORT.md >&2; then
-    echo "The results lack those figures, so this report stays in $dir" >&2
-    exit
-fi
-if [ -n "${BRIEF:-}" ] || grep -q '^brief,' $from/machine.csv; then
+if [ -n "${BRIEF:-}" ] || grep -q '^brief,' $dir/results/*machine.csv; then
     echo "Brief runs measure nothing, so this report stays in $dir"
     exit
 fi
+if grep -nF '(unmeasured)' $dir/REPORT.md $dir/docs/appendix.md $dir/README.md >$dir/gaps; then
+    echo "The results lack some figures: see $dir/gaps" >&2
+    [ -z "$fresh" ] || { echo "So this report stays in $dir" >&2 && exit; }
+fi
 rm -f docs/plots/*.svg
-cp $dir/REPORT.md .
-cp $dir/plots/*.svg docs/plots
+cp -R $dir/REPORT.md $dir/README.md $dir/docs .
 cp $dir/results/* $here/kept
-echo "Wrote REPORT.md and docs/plots; their results are in $here/kept"
+echo "Wrote REPORT.md, docs/appendix.md, docs/plots and the README's figures. Their results are in $here/kept"
