@@ -175,15 +175,20 @@ static uint32_t real_size(uint64_t *random)
 /* A head that has evolved on small inputs mostly ends a large stream early, or cuts it small. */
 static void clear_the_way(uint8_t *head, uint64_t *random)
 {
+    uint8_t *settings = head + offsetof(fuzz_input, head.settings);
+
     if (random_below(random, 8))
         head[offsetof(fuzz_input, head.limit)] = 0;
     if (random_below(random, 2))
         head[offsetof(fuzz_input, head.mode)] = 0;
     if (random_below(random, 2))
         memset(head + offsetof(fuzz_input, head.choices), 0, FUZZ_CHOICES);
-    for (size_t i = 0; i < FUZZ_SETTINGS; i++)
-        if (random_below(random, 2))
-            head[offsetof(fuzz_input, head.settings) + i] = 0;
+    /* The first setting holds flags, and the others sizes or faults. */
+    if (random_below(random, 2))
+        settings[0] = (uint8_t)random_next(random);
+    for (size_t i = 1; i < FUZZ_SETTINGS; i++)
+        if (random_below(random, 4))
+            settings[i] = 0;
 }
 
 size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
