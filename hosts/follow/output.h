@@ -6,7 +6,8 @@
 #include <stddef.h>
 
 /* Call before any file is opened. `resume` is called when a stalled output has caught up. Once
- * stdout has no reader, the process ends as a write would end it. */
+ * stdout has no reader, the process ends as a write would end it. A signal ends it between lines.
+ */
 void output_open(void (*resume)(void));
 
 /* Adds a line, with a newline if it has none. It never refuses, so the queue is bounded only by
