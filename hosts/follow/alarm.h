@@ -17,5 +17,6 @@ void alarm_open(alarm_timer *a, void *context);
 /* Replaces any earlier setting. */
 void alarm_set(alarm_timer *a, uint64_t milliseconds, void (*ring)(void *context));
 void alarm_clear(alarm_timer *a);
+bool alarm_is_set(const alarm_timer *a);
 
 #endif

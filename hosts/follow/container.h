@@ -1,5 +1,5 @@
-/* One container. docker.c asks for its log, main.c pumps it, show.c prints its lines, and ending.c
- * decides what follows when it ends. */
+/* One container. docker.c asks for its log and feeds it in, main.c pumps it, show.c prints its
+ * lines, and ending.c decides what follows when it ends. */
 #ifndef FOLLOW_CONTAINER_H
 #define FOLLOW_CONTAINER_H
 
@@ -10,7 +10,8 @@
 
 enum {
     LONGEST_LINE = 1 << 18,
-    LONGEST_MESSAGE = 1 << 12
+    LONGEST_MESSAGE = 1 << 12,
+    NEVER = 1 /* the run of a container that has had none */
 };
 
 /* Of an attempt, which is a request about the container and then one for its log. */
@@ -18,8 +19,10 @@ typedef enum outcome {
     INSPECTING,
     FOLLOWING,
     COMPLETE,
-    LOST,   /* a later attempt may work */
-    ABSENT, /* there is no such container, or it is being removed */
+    ASTRAY,     /* the answer did not reach the place, so another tail must be tried */
+    LOST,       /* a later attempt may work */
+    PLACE_LOST, /* no tail reaches the place */
+    ABSENT,     /* there is no such container, or it is being removed */
     REFUSED
 } outcome;
 
@@ -27,29 +30,51 @@ typedef struct container {
     const options *options;
     const char *name;
     char *label, *report_label;
+    void (*wake)(void *context), (*attach)(void *context);
 
     unmux_node node;
     unmux_connection connection;
     alarm_timer timer; /* for a silence during an attempt, and then for the next attempt */
     bool silent;
 
-    char *id; /* the name, escaped for a URL, until the daemon has given the ID */
+    char *id; /* null until the daemon has given it */
     outcome outcome;
-    bool drained; /* the pump has had every byte, so any further line is an unfinished one */
-    char *fault;  /* the reason for an outcome after COMPLETE */
+    char *fault; /* the reason for an outcome from LOST on */
 
     /* For --reattach. A run is known by when it started. */
     place place;
     int64_t first_run, run; /* 0 until the container has been found */
     bool stopped;           /* `run` was over before this attempt */
     int64_t shown_run;      /* one that has been read to its end */
-    uint64_t backoff;       /* the last wait in ms, or 0 if the log has gone well since */
-    bool lost;              /* a failure has been reported, and not yet made good */
+    bool unread;            /* it has started, and its log has never been opened */
+    bool by_name;           /* not by ID, so another container can take its place */
+    enum {
+        PRESENT,
+        AWAITED, /* it is gone, and its name may come back */
+        OVER
+    } presence;
+    bool waiting;     /* for the next attempt */
+    bool stirred;     /* the daemon has had news of it since this attempt began */
+    uint64_t backoff; /* the last wait in ms, or 0 if the log has gone well since */
+    int log_errors;   /* answers of 500 in a row */
+    bool lost;        /* a failure has been reported, and not yet made good */
 
     size_t message_size; /* of a daemon error so far */
-    char message[LONGEST_MESSAGE];
     request request;
-    uint8_t buffer[1 << 14], out_line[LONGEST_LINE], err_line[LONGEST_LINE];
+    char message[LONGEST_MESSAGE];
+    uint8_t buffer[2 * CURL_MAX_WRITE_SIZE], out_line[LONGEST_LINE], err_line[LONGEST_LINE];
 } container;
+
+/* With --reattach, an attempt that ends so leaves the connection open for the next to go on. */
+static inline bool is_interrupted(const container *c)
+{
+    return c->options->reattach && (c->outcome == ASTRAY || c->outcome == LOST);
+}
+
+/* `docker inspect` prints names with a slash. */
+static inline const char *bare_name(const char *name)
+{
+    return name + (name[0] == '/');
+}
 
 #endif

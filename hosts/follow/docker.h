@@ -1,16 +1,13 @@
-/* The two requests to the daemon. */
+/* The two requests about a container. */
 #ifndef FOLLOW_DOCKER_H
 #define FOLLOW_DOCKER_H
 
 #include "container.h"
 
-/* `wake` is called with the container when its log begins, has more, or has an outcome. */
-void docker_open(container *c, void (*wake)(void *context));
+void docker_open(container *c);
 
-/* Starts an attempt: asks whether there is a TTY, sets the decoder's mode, and follows the log. */
+/* Starts an attempt: asks how the log is to be read, sets up the connection for that, and feeds it.
+ * The container is woken when its log begins, has more, or has an outcome. */
 void docker_follow(container *c);
-
-/* The log of the container that is its context. */
-unmux_read docker_read;
 
 #endif

@@ -4,9 +4,9 @@
 
 #include "container.h"
 
-/* Call once the pump has said to close. With --reattach, it may arrange for `attach` to be called
- * with the container later. Returns false if the log is missing or incomplete for good. */
-bool end_attempt(container *c, unmux_action reason, void (*attach)(void *context));
+/* Call once the pump has said to close, or has drained an attempt that has an outcome. With
+ * --reattach, it may arrange another. Returns false if lines are missing for good. */
+bool end_attempt(container *c, unmux_action reason);
 
 /* Call when a log that is being followed has gone quiet. */
 void note_silence(container *c);

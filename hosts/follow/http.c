@@ -1,22 +1,31 @@
 #include "http.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <uv.h>
+
+#include "memory.h"
 
 typedef struct watcher {
     uv_poll_t poll;
     curl_socket_t socket;
+    transfer *user;
 } watcher;
 
 static CURLM *multi;
 static uv_timer_t timer;
-static void (*on_done)(void *owner, CURLcode result);
 
 static void check(CURLMcode code)
 {
     if (code != CURLM_OK)
         errx(EXIT_FAILURE, "libcurl: %s", curl_multi_strerror(code));
+}
+
+/* Null for a handle of libcurl's own. */
+static transfer *transfer_of(CURL *easy)
+{
+    char *t = NULL;
+
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &t);
+    return (void *)t;
 }
 
 static void act(curl_socket_t socket, int events)
@@ -26,22 +35,30 @@ static void act(curl_socket_t socket, int events)
     check(curl_multi_socket_action(multi, socket, events, &count));
     for (CURLMsg *message; (message = curl_multi_info_read(multi, &count));) {
         const CURLcode result = message->data.result;
-        char *owner;
+        transfer *t = transfer_of(message->easy_handle);
 
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
-        http_stop(message->easy_handle);
-        on_done(owner, result);
+        http_stop(t);
+        t->on_done(t, result);
     }
 }
 
-/* After a reset, the socket may still hold bytes. Reading gets them first, and then the error. */
 static void on_socket(uv_poll_t *poll, int status, int events)
 {
-    const int readable = status < 0 || events & UV_READABLE ? CURL_CSELECT_IN : 0;
+    watcher *w = (watcher *)poll;
 
-    if (status < 0) /* libuv has stopped the handle */
-        uv_poll_start(poll, UV_READABLE, on_socket);
-    act(((watcher *)poll)->socket, readable | (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
+    /* libcurl 8.5.0 keeps a paused socket watched, and would read all of it into memory. */
+    if (w->user && w->user->paused) {
+        w->user->muted = w;
+        uv_poll_stop(poll);
+        return;
+    }
+    /* After a reset, the socket may still hold bytes. Reading gets them, and then the error. */
+    if (status < 0) {
+        events = UV_READABLE;
+        uv_poll_start(poll, events, on_socket); /* libuv has stopped the handle */
+    }
+    act(w->socket, (events & UV_READABLE ? CURL_CSELECT_IN : 0) |
+                       (events & UV_WRITABLE ? CURL_CSELECT_OUT : 0));
 }
 
 static void on_timeout(uv_timer_t *handle)
@@ -55,24 +72,26 @@ static void free_watcher(uv_handle_t *handle)
     free(handle);
 }
 
-static int watch_socket(CURL *transfer, curl_socket_t socket, int wanted, void *unused, void *known)
+static int watch_socket(CURL *easy, curl_socket_t socket, int wanted, void *unused, void *known)
 {
     watcher *w = known;
 
-    (void)transfer;
     (void)unused;
+    if (w && w->user)
+        w->user->muted = NULL;
     if (wanted == CURL_POLL_REMOVE) {
         if (w)
             uv_close((uv_handle_t *)w, free_watcher);
         return 0;
     }
     if (!w) {
-        w = malloc(sizeof *w);
-        if (!w || uv_poll_init_socket(uv_default_loop(), &w->poll, socket) != 0)
+        w = needed(malloc(sizeof *w));
+        if (uv_poll_init_socket(uv_default_loop(), &w->poll, socket) != 0)
             errx(EXIT_FAILURE, "cannot watch a socket");
         w->socket = socket;
         check(curl_multi_assign(multi, socket, w));
     }
+    w->user = transfer_of(easy);
     return uv_poll_start(&w->poll,
                          (wanted & CURL_POLL_IN ? UV_READABLE : 0) |
                              (wanted & CURL_POLL_OUT ? UV_WRITABLE : 0),
@@ -88,24 +107,43 @@ static int set_timer(CURLM *handle, long milliseconds, void *unused)
     return uv_timer_start(&timer, on_timeout, (uint64_t)milliseconds, 0);
 }
 
-void http_open(void (*done)(void *owner, CURLcode result))
+void http_start(transfer *t, CURL *easy, void (*on_done)(transfer *t, CURLcode result))
 {
-    if (multi)
+    if (!multi) {
+        multi = needed(curl_multi_init());
+        uv_timer_init(uv_default_loop(), &timer);
+        curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+        curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    }
+    *t = (transfer){.easy = easy, .on_done = on_done};
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, t);
+    check(curl_multi_add_handle(multi, easy));
+}
+
+size_t http_pause(transfer *t)
+{
+    t->paused = true;
+    return CURL_WRITEFUNC_PAUSE;
+}
+
+void http_resume(transfer *t)
+{
+    if (!t->easy || !t->paused)
         return;
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(multi = curl_multi_init()))
-        errx(EXIT_FAILURE, "cannot start libcurl");
-    on_done = done;
-    uv_timer_init(uv_default_loop(), &timer);
-    curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
-    curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);
+    if (t->muted)
+        uv_poll_start(&t->muted->poll, UV_READABLE, on_socket);
+    t->muted = NULL;
+    t->paused = false;
+    curl_easy_pause(t->easy, CURLPAUSE_CONT);
 }
 
-void http_start(CURL *transfer)
+void http_stop(transfer *t)
 {
-    check(curl_multi_add_handle(multi, transfer));
-}
+    CURL *easy = t->easy;
 
-void http_stop(CURL *transfer)
-{
-    check(curl_multi_remove_handle(multi, transfer));
+    if (!easy) /* libcurl 8.10.0 to 8.11.1 refuse to remove a handle twice */
+        return;
+    t->easy = NULL;
+    check(curl_multi_remove_handle(multi, easy));
+    curl_easy_cleanup(easy);
 }

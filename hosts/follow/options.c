@@ -19,9 +19,9 @@ static const char help[] =
     "  -n, --tail N      start with the last N lines (default: all)\n"
     "  --since TIME      start at a time (2026-01-02T15:04:05Z), or that long ago (10m)\n"
     "  -t, --timestamps  show each line's timestamp\n"
-    "  --reattach        go on through restarts of a container or of the daemon,\n"
-    "                    until the container is removed\n"
-    "  --socket PATH     the daemon's socket (default: a unix:// DOCKER_HOST,\n"
+    "  --reattach        go on through restarts of a container or of the daemon, and\n"
+    "                    follow a name to the container that replaces it\n"
+    "  --socket PATH     the daemon's socket (default: DOCKER_HOST,\n"
     "                    or else /var/run/docker.sock)\n"
     "  --help, --version\n"
     "\n"
@@ -44,18 +44,6 @@ static int64_t parse_tail(const char *text)
     if (end == text || *end)
         errx(EXIT_USAGE, "--tail takes a number of lines or 'all', not '%s'", text);
     return count < 0 ? ALL_LINES : count;
-}
-
-static const char *default_socket(void)
-{
-    static const char scheme[] = "unix://";
-    const char *host = getenv("DOCKER_HOST");
-
-    if (!host || !*host)
-        return "/var/run/docker.sock";
-    if (strncmp(host, scheme, strlen(scheme)) != 0)
-        errx(EXIT_USAGE, "DOCKER_HOST is %s, but only unix:// sockets are supported", host);
-    return host + strlen(scheme);
 }
 
 options parse_options(int argc, char **argv)
@@ -81,7 +69,7 @@ options parse_options(int argc, char **argv)
             o.reattach = true;
             break;
         case 's':
-            o.socket_path = optarg;
+            o.daemon = endpoint_of_socket(optarg);
             break;
         case 'h':
         case 'V':
@@ -93,8 +81,9 @@ options parse_options(int argc, char **argv)
     }
     if (optind == argc)
         errx(EXIT_USAGE, "name at least one container; see --help");
-    if (!o.socket_path)
-        o.socket_path = default_socket();
+    if (!o.daemon.url && !endpoint_from_environment(&o.daemon))
+        errx(EXIT_USAGE, "DOCKER_HOST must be a path, unix://PATH or tcp://HOST:PORT, not '%s'",
+             getenv("DOCKER_HOST"));
     o.names = argv + optind;
     o.name_count = (size_t)(argc - optind);
     return o;

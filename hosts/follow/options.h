@@ -5,10 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "endpoint.h"
 #include "place.h"
 
 typedef struct options {
-    const char *socket_path;
+    endpoint daemon;
     log_range range;
     bool timestamps, reattach;
     char **names;

@@ -3,111 +3,168 @@
 #include "since.h"
 #include "unmux_time.h"
 
-/* A line can be logged after one with a later time: each stream is stamped before it is written,
- * and the clock may have been set back. */
-#define OVERLAP (60 * SECOND)
+/* Each stream is stamped before it is written, so a record can follow a slightly later one. */
+#define DISORDER (5 * SECOND)
 
-static stream_place *stream_of(place *p, const unmux_line *line)
+enum {
+    FIRST_TAIL = 16,
+    GROWTH = 4,
+    LONGEST_TAIL = 1 << 24 /* any longer stands for the whole log */
+};
+
+static void extend(mark *m, const record_part *part)
 {
-    return &p->streams[line->stream == UNMUX_STDERR];
+    uint64_t hash = m->hash;
+
+    for (size_t i = 0; i < part->wire.size; i++)
+        hash = (hash + part->wire.data[i]) * UINT64_C(0x100000001b3);
+    m->hash = hash;
+    m->size += part->wire.size;
+    if (part->last && !m->key)
+        m->key = hash | 1;
 }
 
-log_range place_resume(place *p)
+/* The header has passed, so the hash starts with what it said. */
+static mark begin(const place *p, const record_part *part)
 {
-    int64_t since = p->last - OVERLAP;
+    const uint64_t header = (uint64_t)p->scanner.decoder.remaining << 8 | p->scanner.decoder.stream;
 
-    if (p->wanted.tail != ALL_LINES && !p->tail_taken) {
-        p->tailed_at = wall_clock();
-        p->tail_taken = p->wanted.tail == 0;
-        return p->wanted;
-    }
-    for (stream_place *s = p->streams; s < p->streams + 2; s++) {
-        s->received = (mark){0};
-        s->behind = s->shown.ordinal > 0;
-        if (s->unfinished && s->unfinished < since)
-            since = s->unfinished;
-    }
-    if (p->wanted.tail == 0 && !p->last)
-        since = p->tailed_at;
-    return (log_range){ALL_LINES, since > p->wanted.since ? since : p->wanted.since};
+    return (mark){.time = part->time, .hash = header, .key = part->last};
 }
 
-static void receive(mark *m, const unmux_line *line)
+/* The start of a tail's first record is too little to know it by, and has not been shown. */
+bool place_is_marked(const place *p)
 {
-    if (line->first) {
-        int64_t time = m->time;
-
-        unmux_parse_time(line->prefix, line->prefix_size, &time);
-        *m = (mark){.time = time, .ordinal = time == m->time ? m->ordinal + 1 : 1};
-    }
-    for (size_t i = 0; i < line->text_size; i++)
-        m->hash = (m->hash + line->text[i]) * UINT64_C(0x100000001b3);
-    m->size += line->text_size;
-    m->whole = line->text_size > 0 && line->text[line->text_size - 1] == '\n';
+    return p->older.time && (p->older.key || p->settled);
 }
 
-/* For a stream that is behind: how many bytes at the end of this line are new. */
-static size_t catch_up(stream_place *s, const unmux_line *line)
+log_range place_resume(place *p, unmux_mode mode)
 {
-    const mark *shown = &s->shown, *at = &s->received;
+    const bool marked = place_is_marked(p), first = !p->asked_at;
 
-    if (at->time > s->newest) { /* the marked line is before this request, or was rotated away */
-        s->behind = false;
-        return line->text_size;
+    p->scanner = (record_scanner){.decoder.mode = mode};
+    p->candidate = (mark){0};
+    p->lines = 0;
+    p->search = FOUND;
+    if (first)
+        p->asked_at = wall_clock();
+    if (!marked) {
+        p->older = p->newer = (mark){0};
+        if (first || (!p->settled && p->wanted.tail != 0))
+            return p->wanted;
+        p->from =
+            p->wanted.tail == 0 && p->asked_at > p->wanted.since ? p->asked_at : p->wanted.since;
+        if (!p->from)
+            return (log_range){ALL_LINES, 0};
     }
-    if (at->time != shown->time || at->ordinal < shown->ordinal || at->size < shown->size)
-        return 0;
-    if (shown->whole) {
-        /* The ordinal is too low if a tail began among lines with one time: the text must match. */
-        s->behind = !at->whole || at->hash != shown->hash;
-        return 0;
-    }
-    s->behind = at->size == shown->size && !line->last;
-    return (size_t)(at->size - shown->size);
+    /* A mark with only one time in it is safest sought from the start, if that is where it is. */
+    const bool at_start =
+        p->older.time == p->newer.time && p->wanted.tail == ALL_LINES && !p->wanted.since;
+
+    if (!p->tail)
+        p->tail = at_start ? LONGEST_TAIL + 1 : FIRST_TAIL;
+    p->search = marked ? SKIPPING : p->tail > LONGEST_TAIL ? FOUND : PEEKING;
+    /* `since` can leave out records anywhere, so it is as it was when the mark was made. */
+    return (log_range){p->tail > LONGEST_TAIL ? ALL_LINES : p->tail, p->from ? 0 : p->wanted.since};
 }
 
-/* A stream of which the tail had nothing has no mark, so it goes by the other's. An unfinished line
- * is not received where it stands in the log, and then only its time can tell. */
-static bool before_tail(const place *p, const stream_place *other, int64_t time)
+static search peek(const place *p, unmux_input bytes)
 {
-    return time < p->tailed_at && other->behind && (other->shown.whole || time < other->shown.time);
-}
+    for (record_scanner scanner = p->scanner; bytes.size > 0;) {
+        const record_part part = record_scan(&scanner, &bytes);
 
-bool place_advance(place *p, unmux_line *line)
-{
-    stream_place *s = stream_of(p, line), *other = &p->streams[s == p->streams];
-
-    receive(&s->received, line);
-    if (s->behind) {
-        const size_t size = catch_up(s, line);
-
-        if (size == 0)
-            return false;
-        line->text += line->text_size - size;
-        line->text_size = size;
-        line->first = s->received.size == size;
-    } else if (!s->shown.ordinal && before_tail(p, other, s->received.time)) {
-        return false;
+        if (part.stamped)
+            return !part.time ? TOO_LONG : part.time < p->from - DISORDER ? FOUND : TOO_SHORT;
     }
-    s->shown = s->received;
-    s->newest = s->shown.time > s->newest ? s->shown.time : s->newest;
-    s->unfinished = s->shown.whole ? 0 : s->shown.time;
-    p->last = s->shown.time;
-    p->tail_taken = true;
-    return true;
+    return PEEKING;
 }
 
-void place_put_back(place *p, const unmux_line *line)
+/* Whether the mark will not come. Records before the first tail may be later than it, so a later
+ * time is proof only if it is new. At the start of a tail it is reason enough to try a longer. */
+static bool is_past(const place *p, int64_t time)
 {
-    stream_place *s = stream_of(p, line);
+    const bool starts_tail = p->lines == 0 && p->tail <= LONGEST_TAIL;
+
+    return p->lines > p->tail || (time > p->older.time && (time > p->asked_at || starts_tail));
+}
+
+static search compare(place *p, const record_part *part)
+{
+    const mark *sought = &p->older;
+    mark *m = &p->candidate;
+
+    if (part->stamped && !part->time)
+        return TOO_LONG;
+    if (m->time)
+        extend(m, part);
+    else if (part->time == sought->time)
+        *m = begin(p, part);
+
+    if (m->time && m->size == sought->size && m->hash == sought->hash)
+        return FOUND;
+    if (m->time && m->key && m->key == sought->key)
+        return m->size < sought->size ? SKIPPING : TOO_SHORT;
+    if (m->key || m->size == sought->size) /* another record with the same time */
+        *m = (mark){0};
+    p->lines += part->last && part->wire.data[part->wire.size - 1] == '\n';
+    return is_past(p, part->time) ? TOO_SHORT : SKIPPING;
+}
+
+void place_skip(place *p, unmux_input *bytes)
+{
+    if (p->search == PEEKING)
+        p->search = peek(p, *bytes);
+    while (p->search == SKIPPING && bytes->size > 0) {
+        const uint64_t left = p->candidate.time ? p->older.size - p->candidate.size : UINT64_MAX;
+        unmux_input most = {bytes->data, left < bytes->size ? (size_t)left : bytes->size};
+        const record_part part = record_scan(&p->scanner, &most);
+
+        *bytes = (unmux_input){bytes->data + part.wire.size, bytes->size - part.wire.size};
+        p->search = compare(p, &part);
+    }
+    if (p->search == FOUND)
+        p->tail = p->too_short = p->too_long = 0;
+}
+
+bool place_advance(place *p, unmux_input bytes)
+{
+    bool moved = false;
+
+    while (bytes.size > 0) {
+        const record_part part = record_scan(&p->scanner, &bytes);
+
+        if (p->scanner.decoder.stream == UNMUX_DAEMON_ERROR)
+            continue;
+        extend(&p->older, &part);
+        extend(&p->newer, &part);
+        if (part.time > p->newer.time) {
+            p->older = p->newer.time ? p->newer : begin(p, &part);
+            p->newer = begin(p, &part);
+        }
+        moved |= part.last && p->older.time;
+    }
+    return moved;
+}
+
+bool place_search_on(place *p)
+{
+    /* Now and then dockerd leaves out its error, and sends nothing. */
+    const bool unreadable =
+        p->search == TOO_LONG || (p->search == SKIPPING && p->scanner.decoder.offset == 0);
+
+    *(unreadable ? &p->too_long : &p->too_short) = p->tail;
+    p->tail = p->too_long ? (p->too_short + p->too_long) / 2 : GROWTH * p->tail;
+    if (p->too_short < p->tail && p->too_short <= LONGEST_TAIL)
+        return true;
+    *p = (place){.wanted = {p->too_long ? p->too_short : ALL_LINES,
+                            p->newer.time >= p->from ? p->newer.time + 1 : p->from}};
+    return false;
+}
+
+bool place_hides(const place *p, const unmux_line *line)
+{
     int64_t time;
 
-    if (unmux_parse_time(line->line_prefix, line->line_prefix_size, &time) &&
-        (!s->unfinished || time < s->unfinished))
-        s->unfinished = time;
-}
-
-void place_settle(place *p)
-{
-    p->tail_taken = true;
+    return p->from && unmux_parse_time(line->line_prefix, line->line_prefix_size, &time) &&
+           time < p->from;
 }

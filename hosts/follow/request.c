@@ -11,18 +11,29 @@
 enum {
     ANSWER_SECONDS = 10,
     REDIAL_MS = 50,
-    LONGEST_REPLY = 1 << 24
+    LONGEST_REPLY = 1 << 24,
+
+    /* Thousands of requests at once would overflow the daemon's socket, and hold up every line. So
+     * only a few are admitted, and one that is slow gives up its place. */
+    MOST_ADMITTED = 32,
+    SLOW_MS = 250
 };
+
+static TAILQ_HEAD(, request) waiting = TAILQ_HEAD_INITIALIZER(waiting);
+static int admitted;
+
+static void transmit(void *context);
 
 static size_t on_header(const char *line, size_t one, size_t size, void *context)
 {
+    static const char podman[] = "Server: Libpod";
     request *r = context;
 
-    curl_easy_getinfo(r->transfer, CURLINFO_RESPONSE_CODE, &r->status);
+    curl_easy_getinfo(r->transfer.easy, CURLINFO_RESPONSE_CODE, &r->status);
+    r->podman |= size >= sizeof podman && strncasecmp(line, podman, sizeof podman - 1) == 0;
     if (r->wants_stream && r->status == 200 && (*line == '\r' || *line == '\n')) {
         r->streaming = true;
-        alarm_clear(&r->deadline);
-        r->on_stream(r->owner);
+        r->on_stream(r->owner, (unmux_input){NULL, 0});
     }
     return one * size;
 }
@@ -30,17 +41,13 @@ static size_t on_header(const char *line, size_t one, size_t size, void *context
 static size_t on_body(const char *data, size_t one, size_t size, void *context)
 {
     request *r = context;
-    const size_t used = (size_t)(r->unread.data - r->inbox) + r->unread.size;
 
+    if (!r->gathering) /* libcurl may offer what it held back once more, as it is stopped */
+        return 0;
     if (!r->streaming)
         return ftell(r->gathering) < LONGEST_REPLY ? fwrite(data, one, size, r->gathering) : 0;
-    if (size > sizeof r->inbox - used) {
-        r->paused = true; /* libcurl offers these bytes again */
-        return CURL_WRITEFUNC_PAUSE;
-    }
-    memcpy(r->inbox + used, data, size);
-    r->unread.size += size;
-    r->on_stream(r->owner);
+    if (!r->on_stream(r->owner, (unmux_input){(const uint8_t *)data, size}))
+        return http_pause(&r->transfer);
     return size;
 }
 
@@ -55,12 +62,8 @@ static void on_deadline(void *context)
 {
     request *r = context;
 
-    finish(r, formatted("the daemon at %s did not answer in %d s", r->socket_path, ANSWER_SECONDS));
-}
-
-static void transmit(void *context)
-{
-    http_start(((request *)context)->transfer);
+    finish(r,
+           formatted("the daemon at %s did not answer in %d s", r->daemon->name, ANSWER_SECONDS));
 }
 
 /* libcurl does not say why it could not connect, so this tries again and returns the errno. */
@@ -77,10 +80,11 @@ static int connect_error(const char *path)
     return error;
 }
 
-static void on_transferred(void *context, CURLcode result)
+static void on_transferred(transfer *t, CURLcode result)
 {
-    request *r = context;
-    const int error = result == CURLE_COULDNT_CONNECT ? connect_error(r->socket_path) : 0;
+    request *r = (request *)t;
+    const char *path = r->daemon->socket_path;
+    const int error = result == CURLE_COULDNT_CONNECT && path ? connect_error(path) : 0;
     const char *reason = *r->curl_error ? r->curl_error : curl_easy_strerror(result);
 
     if (result == CURLE_OK)
@@ -92,54 +96,110 @@ static void on_transferred(void *context, CURLcode result)
                             getdtablesize()));
     else
         finish(r, formatted("%s the daemon at %s: %s", r->status ? "lost" : "cannot reach",
-                            r->socket_path, error ? strerror(error) : reason));
+                            r->daemon->name, error ? strerror(error) : reason));
+}
+
+static void aim(CURL *easy, const endpoint *daemon)
+{
+    curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, daemon->socket_path);
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L); /* or a vanished host seems quiet */
+    curl_easy_setopt(easy, CURLOPT_CAINFO, daemon->authority);
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, daemon->authority ? 1L : 0L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, daemon->authority ? 2L : 0L);
+    curl_easy_setopt(easy, CURLOPT_SSLCERT, daemon->certificate);
+    curl_easy_setopt(easy, CURLOPT_SSLKEY, daemon->key);
+}
+
+/* libcurl walks a list of its connections to reuse one or to close one, and there may be thousands
+ * of streams. So none is reused, and the short requests have a list of their own. */
+static void keep_apart(CURL *easy, bool stream)
+{
+    static CURLSH *short_requests;
+
+    if (!short_requests) {
+        short_requests = needed(curl_share_init());
+        curl_share_setopt(short_requests, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+    }
+    curl_easy_setopt(easy, CURLOPT_SHARE, stream ? NULL : short_requests);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+}
+
+static void transmit(void *context)
+{
+    request *r = context;
+    CURL *easy = needed(curl_easy_init());
+
+    aim(easy, r->daemon);
+    keep_apart(easy, r->wants_stream);
+    curl_easy_setopt(easy, CURLOPT_URL, r->url);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, r->curl_error);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, r);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, r);
+    http_start(&r->transfer, easy, on_transferred);
+}
+
+static void on_slow(void *context);
+
+static void admit_next(void)
+{
+    request *r = TAILQ_FIRST(&waiting);
+
+    if (!r || admitted == MOST_ADMITTED)
+        return;
+    TAILQ_REMOVE(&waiting, r, link);
+    r->admission = ADMITTED;
+    admitted++;
+    alarm_set(&r->deadline, SLOW_MS, on_slow);
+    transmit(r);
+}
+
+static void give_up_place(request *r)
+{
+    if (r->admission == WAITING)
+        TAILQ_REMOVE(&waiting, r, link);
+    admitted -= r->admission == ADMITTED;
+    r->admission = UNCOUNTED;
+    admit_next();
+}
+
+static void on_slow(void *context)
+{
+    request *r = context;
+
+    give_up_place(r);
+    alarm_set(&r->deadline, ANSWER_SECONDS * 1000 - SLOW_MS, on_deadline);
 }
 
 void request_open(request *r)
 {
-    CURL *transfer = r->transfer = needed(curl_easy_init());
-
-    http_open(on_transferred);
     alarm_open(&r->deadline, r);
     alarm_open(&r->redial, r);
-    curl_easy_setopt(transfer, CURLOPT_PRIVATE, r);
-    curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, r->curl_error);
-    curl_easy_setopt(transfer, CURLOPT_UNIX_SOCKET_PATH, r->socket_path);
-    curl_easy_setopt(transfer, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(transfer, CURLOPT_HEADERDATA, r);
-    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, r);
 }
 
-void request_start(request *r, const char *url, bool stream)
+void request_start(request *r, const char *path, bool stream)
 {
+    free(r->url);
     free(r->fault);
     free(r->reply);
+    r->url = formatted("%s/%s", r->daemon->url, path);
     r->fault = r->reply = NULL;
     r->status = 0;
     r->wants_stream = stream;
-    r->streaming = r->paused = false;
-    r->unread = (unmux_input){r->inbox, 0};
+    r->streaming = false;
     r->gathering = needed(open_memstream(&r->reply, &r->reply_size));
-    curl_easy_setopt(r->transfer, CURLOPT_URL, url);
-    alarm_set(&r->deadline, ANSWER_SECONDS * 1000, on_deadline);
-    transmit(r);
-}
-
-size_t request_read(request *r, uint8_t *buffer, size_t size)
-{
-    if (r->unread.size == 0) {
-        r->unread.data = r->inbox;
-        if (r->paused && r->gathering) {
-            r->paused = false;
-            curl_easy_pause(r->transfer, CURLPAUSE_CONT); /* which may refill the inbox at once */
-        }
+    if (stream) {
+        transmit(r);
+        return;
     }
-    size = size < r->unread.size ? size : r->unread.size;
-    memcpy(buffer, r->unread.data, size);
-    r->unread.data += size;
-    r->unread.size -= size;
-    return size;
+    r->admission = WAITING;
+    TAILQ_INSERT_TAIL(&waiting, r, link);
+    admit_next();
 }
 
 void request_stop(request *r)
@@ -150,5 +210,6 @@ void request_stop(request *r)
     r->gathering = NULL;
     alarm_clear(&r->deadline);
     alarm_clear(&r->redial);
-    http_stop(r->transfer);
+    http_stop(&r->transfer);
+    give_up_place(r);
 }

@@ -1,44 +1,51 @@
-/* HTTP requests on a unix socket, one after another, with a deadline for each answer. */
+/* HTTP requests to the daemon, one after another. */
 #ifndef FOLLOW_REQUEST_H
 #define FOLLOW_REQUEST_H
 
 #include <stdio.h>
+#include <sys/queue.h>
 
 #include "alarm.h"
+#include "endpoint.h"
 #include "http.h"
 #include "unmux.h"
 
 typedef struct request {
+    transfer transfer; /* first, so that it leads to its request */
+
     /* Set these before request_open(). */
-    const char *socket_path;
+    const endpoint *daemon;
     void *owner;
-    void (*on_stream)(void *owner); /* a stream has begun, or has more */
     void (*on_done)(void *owner);
+    /* Takes a stream's bytes, which are none when it begins, and must not start or stop a request.
+     * After false, the daemon waits until http_resume(), and the same bytes come again. */
+    bool (*on_stream)(void *owner, unmux_input bytes);
 
     /* Read these from on_done() until the next start. */
     long status;
+    bool podman; /* it answered */
     char *fault; /* null unless the connection failed */
     char *reply; /* a body that was not streamed */
     size_t reply_size;
 
-    CURL *transfer; /* private from here on */
+    char *url; /* private from here on */
+    enum {
+        UNCOUNTED,
+        WAITING,
+        ADMITTED
+    } admission;
+    TAILQ_ENTRY(request) link;
     alarm_timer deadline, redial;
     FILE *gathering; /* open while a request is under way */
-    bool wants_stream, streaming, paused;
+    bool wants_stream, streaming;
     char curl_error[CURL_ERROR_SIZE];
-    unmux_input unread;
-    uint8_t inbox[1 << 16];
 } request;
 
 void request_open(request *r);
 
-/* GETs a URL. With `stream`, a body whose status is 200 goes to request_read(), and may be quiet
- * for as long as it likes. */
-void request_start(request *r, const char *url, bool stream);
-
-/* Takes up to `size` bytes of the stream, and returns how many. The daemon waits while they are not
- * taken, and some may be left after on_done(). */
-size_t request_read(request *r, uint8_t *buffer, size_t size);
+/* GETs a path. With `stream`, a body whose status is 200 goes to on_stream(), and may take as long
+ * as it likes, even to begin. Any other request waits its turn, and then has a deadline. */
+void request_start(request *r, const char *path, bool stream);
 
 /* Abandons a request that is under way, with no call to on_done(). */
 void request_stop(request *r);

@@ -1,5 +1,8 @@
-build/unmux-follow: $(wildcard hosts/follow/*.c) build/libunmux.a $(COMMON)
-	$(COMPILE) -luv -lcurl -ljansson
+FOLLOWER = $(wildcard hosts/follow/*.c) build/libunmux.a $(COMMON)
+FOLLOWER_LIBRARIES := -luv -lcurl -ljansson
+
+build/unmux-follow: $(FOLLOWER)
+	$(COMPILE) $(FOLLOWER_LIBRARIES)
 
 .PHONY: follow
 follow: build/unmux-follow

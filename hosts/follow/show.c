@@ -60,24 +60,12 @@ static void gather_message(container *c, const unmux_line *part)
         report_message(c);
 }
 
-/* With --reattach, removes what was shown in an earlier attempt, and what the next will bring
- * whole. Returns false if that leaves nothing. */
-static bool keep_new(container *c, unmux_line *line)
-{
-    if (c->drained && (c->outcome == LOST || unmux_finish(&c->connection.decoder) != UNMUX_OK)) {
-        place_put_back(&c->place, line);
-        return false;
-    }
-    if (!place_advance(&c->place, line))
-        return false;
-    c->backoff = 0;
-    return true;
-}
-
 static void print(const container *c, const unmux_line *line)
 {
     const size_t size = line->text_size;
 
+    if (place_hides(&c->place, line))
+        return;
     /* Each part of a line gets a newline, so the line's own would only add an empty one. */
     if (!line->first && size <= 2 && memcmp(line->text, &"\r\n"[2 - size], size) == 0)
         return;
@@ -96,7 +84,7 @@ bool show_line(void *context, const unmux_line *offered)
         return false;
     if (line.stream == UNMUX_DAEMON_ERROR) {
         gather_message(c, &line);
-    } else if (!c->options->reattach || keep_new(c, &line)) {
+    } else {
         while (hides_restarts && split_at_restart(&line, c->run, &before))
             print(c, &before);
         print(c, &line);

@@ -2,7 +2,7 @@
 # The filter, the follower and the Node.js package against a real daemon. Run it through dockerd.sh.
 : "${DAEMON_PIDFILE:?run this through tests/live/dockerd.sh}"
 . tests/common.sh
-follow=build/unmux-follow
+follow=${FOLLOW:-build/unmux-follow}
 BACKLOG=40000
 busy=$(seq -f busy%g 20)
 mixed='seq 3000; seq 9 >&2; head -c 40000 /dev/zero | tr "\0" x; echo; printf end'
@@ -117,7 +117,7 @@ test_a_blocked_output_holds_memory_under_32_mib() {
 }
 
 test_the_follower_asks_about_ttys_and_names_a_missing_container() {
-    run 1 $follow tty missing mixed
+    run 1 "$follow" tty missing mixed
     mentions "$tmp/err" 'unmux-follow: missing: No such container'
     for name in tty mixed; do
         { docker logs $name 2>/dev/null && echo; } >"$tmp/client.out"
@@ -146,17 +146,17 @@ test_each_flag_gives_what_docker_logs_gives() {
             "--since $middle" "--since $middle --tail 400" '--since 10m' '--since -1h' \
             "--since $(date -d "$middle" +%s.%N)" "--since $(TZ=EST5 date -d "$middle" +%FT%T.%N%:z)"; do
             # shellcheck disable=SC2086 # a list of flags
-            run 0 $follow $flags $name && equals_docker_logs $name $flags
+            run 0 "$follow" $flags $name && equals_docker_logs $name $flags
         done
         assertEquals 301 "$(grep -c '' "$tmp/out")"
     done
-    run 0 $follow --tail 1 /flags-tty
+    run 0 "$follow" --tail 1 /flags-tty
     holds "$tmp/out" '/flags-tty | 600\r\n'
 }
 
 # Usage: reattach NAME [FLAG]...
 reattach() {
-    timeout 100 $follow --reattach "$@" >"$tmp/$1.out" 2>"$tmp/$1.err" &
+    timeout 100 "$follow" --reattach "$@" >"$tmp/$1.out" 2>"$tmp/$1.err" &
     echo $! >"$tmp/$1.pid"
 }
 
@@ -165,7 +165,7 @@ has_lines() {
 }
 
 # Usage: followed NAME LINES [FLAG]...
-# Checks a follower's output against `docker logs`, and that removing the container ends it.
+# Checks a follower's output against `docker logs`, and removes the container.
 followed() {
     name=$1
     eventually has_lines "$name" "$2"
@@ -174,9 +174,8 @@ followed() {
     grep -v '^unmux-follow: .*; trying again$' "$tmp/$name.err" >"$tmp/err"
     equals_docker_logs "$name" "$@"
     docker rm -f "$name" >/dev/null
-    wait "$(cat "$tmp/$name.pid")"
-    assertEquals 0 $?
-    same "$tmp/$name.out" "$tmp/out"
+    cp "$tmp/out" "$tmp/$name.checked"
+    removed="$removed $name"
 }
 
 test_reattach_equals_docker_logs_across_two_restarts() {
@@ -208,11 +207,86 @@ test_reattach_starts_a_new_line_after_a_restart_in_mid_line() {
         eventually has_lines $name 3
         docker stop $name >/dev/null
         eventually has_lines $name 4
+        cp "$tmp/$name.out" "$tmp/$name.checked"
         docker rm -f $name >/dev/null
-        wait $!
+        removed="$removed $name"
         tr -d '\r' <"$tmp/$name.out" >"$tmp/out"
         holds "$tmp/out" "$name | hello\n$name | bye\n$name | hello\n$name | bye\n"
     done
+}
+
+test_reattach_shows_each_of_20_short_jobs_that_remove_themselves() {
+    jobs=$(seq -f job%g 20)
+    for name in $jobs; do
+        docker create --rm --network none --name "$name" busybox-local \
+            sh -c 'echo first; sleep 0.3; echo last' >/dev/null
+    done
+    # shellcheck disable=SC2086 # a list of names
+    reattach $jobs mixed
+    eventually grep -q '^mixed' "$tmp/job1.out"
+    for name in $jobs; do docker start "$name" >/dev/null; done
+    docker wait job20 >/dev/null 2>&1
+    eventually grep -q '^job20 | last' "$tmp/job1.out"
+    kill "$(cat "$tmp/job1.pid")"
+    for name in $jobs; do
+        assertEquals "$name" 'first last' "$(sed -n "s/^$name | //p" "$tmp/job1.out" | xargs)"
+    done
+}
+
+test_reattach_follows_a_name_through_its_recreation() {
+    start web 'seq 3; sleep 600' --stop-signal KILL
+    reattach web --tail 1
+    eventually has_lines web 1
+    docker create --network none --name next -t busybox-local seq 4 6 >/dev/null
+    docker stop web >/dev/null && docker rm web >/dev/null
+    docker rename next web && docker start web >/dev/null
+    eventually grep -q 6 "$tmp/web.out"
+    docker rm -f web >/dev/null
+    start web 'seq 7 9'
+    eventually grep -q 9 "$tmp/web.out"
+    assertEquals '3 4 5 6 7 8 9' "$(cut -d' ' -f3 "$tmp/web.out" | tr -d '\r' | sed '/^[12]$/d' | xargs)"
+    cp "$tmp/web.out" "$tmp/web.checked"
+    docker rm -f web >/dev/null
+    removed="$removed web"
+}
+
+# Usage: log_file NAME FILE
+log_file() {
+    echo "$(docker info -f '{{.DockerRootDir}}')/containers/$(docker inspect -f '{{.Id}}' "$1")/$2"
+}
+
+test_a_resume_stops_short_of_a_half_written_record() {
+    start damaged 'seq 3' --log-driver local
+    docker wait damaged >/dev/null
+    printf '\0\0\0\100half of a record' >>"$(log_file damaged local-logs/container.log)"
+    docker start damaged >/dev/null && docker wait damaged >/dev/null
+    assertEquals 'lines that reach past the damage' '' "$(docker logs --tail 4 damaged 2>/dev/null)"
+    reattach damaged --tail 2
+    eventually has_lines damaged 2
+    docker start damaged >/dev/null
+    followed damaged 5 --tail 5
+}
+
+bytes_read_by_daemon() {
+    sed -n 's/^rchar: //p' "/proc/$(cat "$DAEMON_PIDFILE")/io"
+}
+
+test_a_resume_does_not_make_the_daemon_read_a_long_log() {
+    start long 'echo new'
+    docker wait long >/dev/null
+    log=$(log_file long "$(docker inspect -f '{{.Id}}' long)-json.log")
+    old=$(printf '{"log":"old\\n","stream":"stdout","time":"%s"}' "$(date -u -d -20sec +%FT%T.%NZ)")
+    yes "$old" | head -n 600000 | cat - "$log" >"$tmp/long.json"
+    cat "$tmp/long.json" >"$log"
+    before=$(bytes_read_by_daemon)
+    reattach long --tail 1
+    eventually has_lines long 1
+    docker start long >/dev/null
+    eventually has_lines long 2
+    read=$(($(bytes_read_by_daemon) - before))
+    echo "  the daemon read $read bytes, beside a log of $(wc -c <"$log")"
+    assertTrue "[ $read -lt 4000000 ]"
+    followed long 2 --tail 2
 }
 
 daemon_is_back() {
@@ -224,7 +298,7 @@ test_a_daemon_that_dies_is_reported_and_with_reattach_outlived() {
     docker rm -f shell >/dev/null
     daemon=$(cat "$DAEMON_PIDFILE")
     mkfifo "$tmp/held"
-    timeout 100 $follow --reattach busy2 >"$tmp/held" 2>"$tmp/busy2.err" &
+    timeout 100 "$follow" --reattach busy2 >"$tmp/held" 2>"$tmp/busy2.err" &
     echo $! >"$tmp/busy2.pid"
     exec 3<"$tmp/held"
     head -c 1 <&3 >"$tmp/busy2.out"
@@ -251,6 +325,15 @@ test_reattach_outlives_a_daemon_that_restarts_its_containers() {
     kill "$daemon"
     eventually daemon_is_back "$daemon"
     followed always 6000
+}
+
+# A follower waits a few seconds for a name to come back, so they are all collected here.
+test_reattach_ends_well_and_says_no_more_once_its_container_is_removed() {
+    for name in $removed; do
+        wait "$(cat "$tmp/$name.pid")"
+        assertEquals "status of the follower of $name" 0 $?
+        same "$tmp/$name.out" "$tmp/$name.checked"
+    done
 }
 
 # shellcheck source=/dev/null

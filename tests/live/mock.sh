@@ -1,28 +1,16 @@
 #!/bin/sh
 # The follower against a mock daemon that serves the captures and scripted faults.
-. tests/common.sh
-export DOCKER_HOST="unix://$tmp/mock.sock"
-follow=build/unmux-follow
+# shellcheck disable=SC2086 # $follow is a plain path
+. tests/live/common.sh
 
 oneTimeSetUp() {
-    node tests/live/mock-daemon.js "$tmp/mock.sock" &
-    mock=$!
-    eventually test -S "$tmp/mock.sock"
-    # These take the follower's whole deadline, so they run beside the other tests.
-    $follow deaf mute quiet >"$tmp/slow.out" 2>"$tmp/slow.err" &
+    start_mock
+    # These take many seconds, so they run beside the other tests.
+    # shellcheck disable=SC2046 # a list of names
+    $follow $(seq -f deaf-%g 40) shy quiet >"$tmp/slow.out" 2>"$tmp/slow.err" &
     slow=$!
-}
-
-oneTimeTearDown() {
-    [ -z "$mock" ] || kill "$mock"
-    mock=
-    rm -rf "$tmp"
-}
-
-# Checks that the lines labelled $2 in the file $1 are that capture's stdout.
-has_log() {
-    sed -n "s/^$2 | //p" "$1" >"$tmp/log"
-    same "$tmp/log" "$captures/d20-$2.stdout"
+    timeout 100 "$follow" --reattach unreadable-99 2>"$tmp/unreadable.err" &
+    unreadable=$!
 }
 
 test_lines_are_labelled_and_keep_their_stream() {
@@ -51,30 +39,90 @@ test_each_fault_is_reported_by_name_while_others_carry_on() {
     done
 }
 
-test_a_slow_reader_loses_nothing_even_of_a_log_that_is_cut() {
-    $follow exec-seq20000 follow-daemon-killed 2>&1 | { sleep 0.5 && cat; } >"$tmp/both"
-    has_log "$tmp/both" exec-seq20000
-    sed -n 's/^follow-daemon-killed | //p' "$tmp/both" | tr -d '\n' >"$tmp/log"
-    same "$tmp/log" "$captures/d20-follow-daemon-killed.stdout"
-}
-
 test_the_socket_flag_wins_and_other_hosts_are_refused() {
     run 1 $follow --socket "$tmp/none.sock" web
     mentions "$tmp/err" "web: cannot reach the daemon at $tmp/none.sock: No such file"
-    run 2 env DOCKER_HOST=tcp://127.0.0.1:1 $follow web
+    run 2 env DOCKER_HOST=ssh://127.0.0.1:1 $follow web
+    mentions "$tmp/err" "not 'ssh://127.0.0.1:1'"
     run 2 $follow
 }
 
-test_a_signal_leaves_a_shared_pipe_blocking() {
-    {
-        $follow open-logs-interleaved 2>"$tmp/heard" &
-        eventually test -s "$tmp/heard"
-        kill $!
+# Checks what the variables $2... stand for. The program that says so connects to nothing.
+resolves() {
+    expected=$1
+    shift
+    assertEquals "$*" "$expected" "$(env -u DOCKER_HOST HOME="$tmp" "$@" build/tests/endpoint)"
+}
+
+test_docker_host_is_read_as_the_docker_client_reads_it() {
+    resolves /var/run/docker.sock
+    for host in '' ' ' unix://; do resolves /var/run/docker.sock DOCKER_HOST="$host"; done
+    for host in /a/b unix:///a/b ' /a/b ' "$(printf '/a/b\r')"; do resolves /a/b DOCKER_HOST="$host"; done
+    for host in ./a ../a; do resolves $host DOCKER_HOST=$host; done
+    resolves /a DOCKER_HOST=/a DOCKER_TLS_VERIFY=1
+    for host in tcp:// tcp://localhost tcp://:2375 localhost; do
+        resolves http://localhost:2375 DOCKER_HOST=$host DOCKER_TLS_VERIFY=
+    done
+    resolves http://proxy:80/docker DOCKER_HOST=tcp://proxy:80/docker/
+    resolves 'http://[::1]:2375' 'DOCKER_HOST=tcp://[::1]'
+    resolves https://a:1 DOCKER_HOST=a:1 DOCKER_TLS=1
+    resolves "https://a:1 $tmp/.docker/ca.pem" DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=0
+    resolves 'https://a:1 /c/ca.pem' DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=1 DOCKER_CONFIG=/c
+    resolves 'https://a:1 /p/ca.pem' DOCKER_HOST=a:1 DOCKER_CERT_PATH=/p DOCKER_CONFIG=/c
+    for host in ssh://a http://a fd:// tcp://a:b tcp://a:99999 'tcp://a b'; do
+        resolves refused DOCKER_HOST="$host"
+    done
+    run 0 env DOCKER_HOST="$tmp/mock.sock" $follow logs-interleaved
+    has_log "$tmp/out" logs-interleaved
+}
+
+test_a_shared_pipe_stays_blocking_and_its_lines_do_not_mix() {
+    { $follow flood-20000 & seq 30000 | dd bs=1 status=none || echo failed; wait; } |
+        { sleep 0.3 && cat; } >"$tmp/out"
+    assertEquals 20000 "$(grep -c 'flood-20000 | [0-9]* x\{90\}$' "$tmp/out")"
+    seq 30000 >"$tmp/wanted"
+    sed -z 's/flood-20000 | [0-9]* x*\n//g' "$tmp/out" >"$tmp/others"
+    same "$tmp/others" "$tmp/wanted"
+}
+
+test_a_signal_ends_it_on_a_whole_line() {
+    mkfifo "$tmp/pipe"
+    for case in TERM:143:90 INT:130:90 HUP:129:5000 TERM:143:100000; do
+        width=${case##*:}
+        env --default-signal=INT $follow "flood-0-$width" >"$tmp/pipe" &
+        {
+            dd bs=1000 count=333 iflag=fullblock status=none
+            sleep 0.1
+            kill -s "${case%%:*}" $!
+            cat
+        } <"$tmp/pipe" >"$tmp/out"
         wait $! 2>/dev/null
-        grep '^flags' /proc/self/fdinfo/1
-    } | tail -n 1 >"$tmp/after"
-    grep '^flags' /proc/self/fdinfo/1 | cat >"$tmp/before"
-    same "$tmp/after" "$tmp/before"
+        assertEquals "$case" "${case%%:*}:$?:$width"
+        assertEquals "$case" $((width + 1)) "$(tail -n 1 "$tmp/out" | cut -d' ' -f4 | wc -c)"
+        assertEquals "$case" '' "$(tail -c 1 "$tmp/out")"
+    done
+}
+
+# Lines are counted, not timed: at 1 MB/s, 2,500 of these take 0.26 s. The pipe holds 600.
+test_a_quiet_line_waits_for_little_more_than_the_pipe_beside_50_floods() {
+    # shellcheck disable=SC2046 # a list of names
+    $follow $(seq -f flood-0-90-%g 50) prompt 2>/dev/null | {
+        sed -n '/^prompt/q'
+        head -c 3000000 >/dev/null
+        $follow answer
+        sleep 0.2
+        grep -n -m 1 '^prompt | .*me$' | cut -d: -f1 >"$tmp/position"
+    }
+    assertTrue "it was line $(cat "$tmp/position")" "[ $(cat "$tmp/position") -lt 2500 ]"
+}
+
+test_fragments_that_are_stamped_anew_are_one_line() {
+    for name in journald podman; do
+        run 0 $follow -t $name
+        holds "$tmp/out" "$name | 2026-01-02T03:04:05.000000006Z $(printf %16384s '' | tr ' ' x)y\n"
+    done
+    run 0 $follow -t restamped
+    assertEquals 'with other drivers, a new time is a new line' 2 "$(grep -c '' "$tmp/out")"
 }
 
 test_a_full_disk_or_a_closed_output_is_an_error() {
@@ -181,28 +229,13 @@ test_an_unfinished_line_is_shown_after_a_silence() {
     holds "$tmp/both" "prompt | $stamp Name: \nprompt | $stamp 50%%\nprompt | $stamp me\n"
 }
 
-test_it_raises_its_limit_on_open_files_or_names_it() {
-    # shellcheck disable=SC2046 # a list of names
-    run 0 prlimit --nofile=1024:2048 $follow $(seq -f crowd-1100-%g 1100)
-    assertEquals 1100 "$(sort -u "$tmp/out" | grep -c '| here$')"
-    # shellcheck disable=SC2046
-    run 1 prlimit --nofile=32:32 $follow $(seq -f linger-%g 40)
-    assertEquals 40 "$(cat "$tmp/out" "$tmp/err" | grep -c '| here$\|limit of 32 open files')"
-}
-
 test_make_installs_it_once_it_is_built() {
+    [ $follow = build/unmux-follow ] || return 0
     run 0 make install PREFIX="$tmp/prefix"
     run 0 "$tmp/prefix/bin/unmux-follow" logs-interleaved
     same "$tmp/prefix/share/man/man1/unmux-follow.1" hosts/follow/unmux-follow.1
     run 0 make uninstall PREFIX="$tmp/prefix"
     assertEquals '' "$(find "$tmp/prefix" -type f)"
-}
-
-test_reattach_reports_an_outage_once_and_ends_when_the_container_is_removed() {
-    run 0 $follow --reattach outage
-    holds "$tmp/out" 'outage | one\noutage | two\n'
-    assertEquals 1 "$(grep -c '' "$tmp/err")"
-    mentions "$tmp/err" 'outage: lost the daemon'
 }
 
 test_reattach_gives_up_where_waiting_cannot_help() {
@@ -214,17 +247,21 @@ test_reattach_gives_up_where_waiting_cannot_help() {
     done
 }
 
-test_reattach_loses_and_repeats_no_line_of_random_logs() {
-    node tests/live/reattach.js >"$tmp/out" 2>&1 || fail "$(head -n 60 "$tmp/out")"
-}
-
 test_a_daemon_that_never_answers_is_reported_but_a_quiet_log_is_not() {
     wait "$slow"
     assertEquals 1 $?
-    holds "$tmp/slow.out" 'quiet | at last\n'
-    for name in deaf mute; do
-        mentions "$tmp/slow.err" "$name: the daemon at $tmp/mock.sock did not answer in 10 s"
-    done
+    sort "$tmp/slow.out" >"$tmp/out"
+    holds "$tmp/out" 'quiet | at last\nshy | at last\n'
+    assertEquals 40 "$(grep -c "deaf-.*: the daemon at $tmp/mock.sock did not answer in 10 s" "$tmp/slow.err")"
+}
+
+test_reattach_retries_a_500_for_a_log_but_not_for_ever() {
+    run 0 timeout 60 $follow --reattach unreadable-3
+    holds "$tmp/out" 'unreadable-3 | one\n'
+    wait "$unreadable"
+    assertEquals 1 $?
+    tail -n 1 "$tmp/unreadable.err" >"$tmp/err"
+    holds "$tmp/err" 'unmux-follow: unreadable-99: failed to obtain logs (HTTP 500)\n'
 }
 
 # shellcheck source=/dev/null

@@ -66,7 +66,7 @@ function makeContainer(seed, kind) {
   const c = { random, tty: random(4) === 0, seeks: random(2) === 0, clock: PAST, count: 0 };
   c.log = random(8) === 0 ? [] : makeRun(c, kind);
   c.start = Math.max(0, c.log.length - (kind.tail ?? Infinity));
-  c.startedAt = PAST;
+  c.startedAt = PAST - 1n;
   if (kind.tail === 0) c.clock = NOW + 3600n * SECOND;
   c.runs = [1, 2, 3].map(() => makeRun(c, kind));
   const starts = (stream) => c.log.slice(c.start).find((r) => r.stream === stream)?.first ?? true;
@@ -81,7 +81,8 @@ function select(c, records, since) {
 }
 
 function serveInspect(c, response) {
-  if (c.shown && c.runs.length === 0) return response.writeHead(404).end("{}");
+  // It is removed once the follower has seen that it is stopped for good, and asked for no log.
+  if (c.idle) return response.writeHead(404).end("{}");
   if (c.random(12) === 0) return c.random(2) ? response.destroy() : response.writeHead(503).end();
   // It may have run, or even run twice, since the follower last looked.
   for (let again = c.shown; again && c.runs.length > 0; again = c.random(3) === 0) {
@@ -89,11 +90,13 @@ function serveInspect(c, response) {
     c.log.push(...c.runs.shift());
     c.shown = false;
   }
-  const State = { Running: c.random(2) === 0, StartedAt: stamp(c.startedAt).trim() };
+  c.idle = c.shown && c.runs.length === 0;
+  const State = { Running: !c.idle && c.random(2) === 0, StartedAt: stamp(c.startedAt).trim() };
   response.end(JSON.stringify({ Config: { Tty: c.tty }, State }));
 }
 
 function serveLog(c, query, response) {
+  c.idle = false;
   const since = BigInt((query.get("since") ?? "0").replace(".", ""));
   const start = Math.max(0, c.log.length - Number(query.get("tail") ?? Infinity));
   const body = Buffer.concat(
@@ -107,9 +110,9 @@ function serveLog(c, query, response) {
   const noteSilence = () => {
     if (Date.now() - began < 400) return;
     c.mayBeTorn = true;
-    c.stalledInTail ||= c.start > 0 && c.runs.length === 3;
   };
   const finish = () => {
+    if (response.closed) return; // the tail was too short
     noteSilence();
     c.cuts = (c.cuts ?? 0) + 1;
     c.shown = c.cuts % 3 === 0;
@@ -147,27 +150,30 @@ async function check(flags, kind) {
   const containers = Array.from({ length: CONTAINERS }, (_, i) =>
     makeContainer(SEED * CONTAINERS + i, kind),
   );
+  let events;
   const server = http.createServer((request, response) => {
     const url = new URL(request.url, "http://localhost");
+    if (url.pathname === "/events") return (events = response).flushHeaders();
     const [, , name, endpoint] = url.pathname.split("/");
+    events?.write(`{"Actor":{"ID":"${name}"}}\n`); // so that the follower never waits to try again
     if (endpoint === "json") serveInspect(containers[name], response);
     else serveLog(containers[name], url.searchParams, response);
   });
   await new Promise((listening) => server.listen(`${folder}/socket`, listening));
-  const { stdout, stderr } = await promisify(execFile)(
-    "build/unmux-follow",
+  const { stdout, stderr, code } = await promisify(execFile)(
+    process.env.FOLLOW ?? "build/unmux-follow",
     ["--socket", `${folder}/socket`, "--reattach", "-t", ...flags, ...Object.keys(containers)],
     { maxBuffer: 1 << 28, timeout: 120000 },
-  ).finally(() => {
-    server.close();
-    fs.rmSync(folder, { recursive: true });
-  });
+  ).catch((failure) => failure);
+  server.close();
+  fs.rmSync(folder, { recursive: true });
+  assert.deepEqual(stderr.match(/^unmux-follow: .*(?<!trying again)$/gm), null);
+  assert.equal(code, undefined);
 
   const short = (lines) => lines.map((line) => line.replace(/\.{9,}/g, (s) => s.length).trim());
   for (const [i, output] of [stdout, stderr].entries()) {
     const printed = output.split("\n");
     for (const [name, c] of containers.entries()) {
-      if (c.stalledInTail) continue; // a limit that the manual states
       const label = `${name} | `;
       const lines = printed.filter((l) => l.startsWith(label)).map((l) => l.slice(label.length));
       const expected = expectedLines(c, i + 1, kind.since ?? 0n);
