@@ -10,19 +10,19 @@
 
 enum {
     ANSWER_SECONDS = 10,
-    REDIAL_MS = 50,
+    REDIAL_MS = 10,
     LONGEST_REPLY = 1 << 24,
 
     /* Thousands of requests at once would overflow the daemon's socket, and hold up every line. So
-     * only a few are admitted, and one that is slow gives up its place. */
+     * only a few are admitted, and each gives up its place once it is answered, or after a tick. */
     MOST_ADMITTED = 32,
-    SLOW_MS = 250
+    TICK_MS = 250
 };
 
 static TAILQ_HEAD(, request) waiting = TAILQ_HEAD_INITIALIZER(waiting);
 static int admitted;
 
-static void transmit(void *context);
+static void transmit(void *context), on_tick(void *context);
 
 static size_t on_header(const char *line, size_t one, size_t size, void *context)
 {
@@ -33,6 +33,7 @@ static size_t on_header(const char *line, size_t one, size_t size, void *context
     r->podman |= size >= sizeof podman && strncasecmp(line, podman, sizeof podman - 1) == 0;
     if (r->wants_stream && r->status == 200 && (*line == '\r' || *line == '\n')) {
         r->streaming = true;
+        alarm_set(&r->deadline, 0, on_tick); /* no other can be admitted inside this callback */
         r->on_stream(r->owner, (unmux_input){NULL, 0});
     }
     return one * size;
@@ -56,14 +57,6 @@ static void finish(request *r, char *fault)
     request_stop(r);
     r->fault = fault;
     r->on_done(r->owner);
-}
-
-static void on_deadline(void *context)
-{
-    request *r = context;
-
-    finish(r,
-           formatted("the daemon at %s did not answer in %d s", r->daemon->name, ANSWER_SECONDS));
 }
 
 /* libcurl does not say why it could not connect, so this tries again and returns the errno. */
@@ -114,7 +107,7 @@ static void aim(CURL *easy, const endpoint *daemon)
 }
 
 /* libcurl walks a list of its connections to reuse one or to close one, and there may be thousands
- * of streams. So none is reused, and the short requests have a list of their own. */
+ * of streams. So only the short requests reuse theirs, from a list of their own. */
 static void keep_apart(CURL *easy, bool stream)
 {
     static CURLSH *short_requests;
@@ -124,8 +117,8 @@ static void keep_apart(CURL *easy, bool stream)
         curl_share_setopt(short_requests, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
     }
     curl_easy_setopt(easy, CURLOPT_SHARE, stream ? NULL : short_requests);
-    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, 1L);
-    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, 1L);
+    curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)stream);
+    curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, (long)stream);
 }
 
 static void transmit(void *context)
@@ -144,8 +137,6 @@ static void transmit(void *context)
     http_start(&r->transfer, easy, on_transferred);
 }
 
-static void on_slow(void *context);
-
 static void admit_next(void)
 {
     request *r = TAILQ_FIRST(&waiting);
@@ -155,7 +146,7 @@ static void admit_next(void)
     TAILQ_REMOVE(&waiting, r, link);
     r->admission = ADMITTED;
     admitted++;
-    alarm_set(&r->deadline, SLOW_MS, on_slow);
+    alarm_set(&r->deadline, TICK_MS, on_tick);
     transmit(r);
 }
 
@@ -168,12 +159,20 @@ static void give_up_place(request *r)
     admit_next();
 }
 
-static void on_slow(void *context)
+static void on_tick(void *context)
 {
     request *r = context;
 
-    give_up_place(r);
-    alarm_set(&r->deadline, ANSWER_SECONDS * 1000 - SLOW_MS, on_deadline);
+    if (!alarm_is_set(&r->redial)) { /* while the socket is full, more would only crowd it */
+        give_up_place(r);
+        if (r->wants_stream)
+            return;
+    }
+    if (++r->ticks < ANSWER_SECONDS * 1000 / TICK_MS)
+        alarm_set(&r->deadline, TICK_MS, on_tick);
+    else
+        finish(r, formatted("the daemon at %s did not answer in %d s", r->daemon->name,
+                            ANSWER_SECONDS));
 }
 
 void request_open(request *r)
@@ -193,12 +192,12 @@ void request_start(request *r, const char *path, bool stream)
     r->wants_stream = stream;
     r->streaming = false;
     r->gathering = needed(open_memstream(&r->reply, &r->reply_size));
-    if (stream) {
-        transmit(r);
-        return;
-    }
+    r->ticks = 0;
     r->admission = WAITING;
-    TAILQ_INSERT_TAIL(&waiting, r, link);
+    if (stream)
+        TAILQ_INSERT_HEAD(&waiting, r, link);
+    else
+        TAILQ_INSERT_TAIL(&waiting, r, link);
     admit_next();
 }
 

@@ -34,6 +34,7 @@ typedef struct request {
         WAITING,
         ADMITTED
     } admission;
+    int ticks; /* since it was admitted */
     TAILQ_ENTRY(request) link;
     alarm_timer deadline, redial;
     FILE *gathering; /* open while a request is under way */
@@ -44,7 +45,7 @@ typedef struct request {
 void request_open(request *r);
 
 /* GETs a path. With `stream`, a body whose status is 200 goes to on_stream(), and may take as long
- * as it likes, even to begin. Any other request waits its turn, and then has a deadline. */
+ * as it likes, even to begin. Any other request has a deadline, and waits behind streams. */
 void request_start(request *r, const char *path, bool stream);
 
 /* Abandons a request that is under way, with no call to on_done(). */

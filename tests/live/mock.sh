@@ -106,7 +106,7 @@ test_a_signal_ends_it_on_a_whole_line() {
 # Lines are counted, not timed: at 1 MB/s, 2,500 of these take 0.26 s. The pipe holds 600.
 test_a_quiet_line_waits_for_little_more_than_the_pipe_beside_50_floods() {
     # shellcheck disable=SC2046 # a list of names
-    $follow $(seq -f flood-0-90-%g 50) prompt 2>/dev/null | {
+    timeout 60 $follow $(seq -f flood-0-90-%g 50) prompt 2>/dev/null | {
         sed -n '/^prompt/q'
         head -c 3000000 >/dev/null
         $follow answer

@@ -41,7 +41,8 @@ function makeRun(c, { distinct, clockSteps, tail }) {
     const time = open.get(stream) ?? c.clock - (stream === 2 ? 2n * SECOND : 0n);
     const word = distinct || random(2) ? `line ${c.count++}` : hints[random(3)];
     const text = ending === null ? word.padEnd(16384, ".") : word + ending;
-    records.push({ stream, time, text, first });
+    const wire = c.tty ? Buffer.from(stamp(time) + text) : frame(stream, stamp(time) + text);
+    records.push({ stream, time, text, first, wire });
     if (ending === null) open.set(stream, time);
     else open.delete(stream);
   };
@@ -99,11 +100,7 @@ function serveLog(c, query, response) {
   c.idle = false;
   const since = BigInt((query.get("since") ?? "0").replace(".", ""));
   const start = Math.max(0, c.log.length - Number(query.get("tail") ?? Infinity));
-  const body = Buffer.concat(
-    select(c, c.log.slice(start), since).map(({ stream, time, text }) =>
-      c.tty ? Buffer.from(stamp(time) + text) : frame(stream, stamp(time) + text),
-    ),
-  );
+  const body = Buffer.concat(select(c, c.log.slice(start), since).map(({ wire }) => wire));
   const nearby = body.indexOf("line", c.random(body.length)) - 40 + c.random(55);
   const cut = Math.max(0, c.random(2) ? nearby : c.random(body.length));
   const began = Date.now();

@@ -49,7 +49,7 @@ test_reattach_reports_an_outage_once_and_ends_when_the_container_is_removed() {
 
 test_it_raises_its_limit_on_open_files_or_names_it() {
     # shellcheck disable=SC2046 # a list of names
-    run 0 prlimit --nofile=1024:2048 $follow $(seq -f crowd-1100-%g 1100)
+    run 0 timeout 60 prlimit --nofile=1024:2048 $follow $(seq -f crowd-1100-%g 1100)
     assertEquals 1100 "$(sort -u "$tmp/out" | grep -c '| here$')"
     # shellcheck disable=SC2046
     run 1 prlimit --nofile=32:32 $follow $(seq -f linger-%g 40)
