@@ -40,7 +40,11 @@ const scripted = {
     const more = () => {
       const length = Math.min(Math.ceil(50000 / width), (count || Infinity) - next + 1);
       if (length === 0) response.end();
-      else response.write(Buffer.concat(Array.from({ length }, line)), (error) => error || setImmediate(more));
+      else
+        response.write(
+          Buffer.concat(Array.from({ length }, line)),
+          (error) => error || setImmediate(more),
+        );
     };
     more();
   },

@@ -68,6 +68,7 @@ function makeContainer(seed, kind) {
   c.log = random(8) === 0 ? [] : makeRun(c, kind);
   c.start = Math.max(0, c.log.length - (kind.tail ?? Infinity));
   c.startedAt = PAST - 1n;
+  c.since = kind.since;
   if (kind.tail === 0) c.clock = NOW + 3600n * SECOND;
   c.runs = [1, 2, 3].map(() => makeRun(c, kind));
   const starts = (stream) => c.log.slice(c.start).find((r) => r.stream === stream)?.first ?? true;
@@ -96,10 +97,18 @@ function serveInspect(c, response) {
   response.end(JSON.stringify({ Config: { Tty: c.tty }, State }));
 }
 
+// If --since gave no line, the follower applies it itself, to every line. A tail that starts inside
+// an older line then misleads it, which is a limit that the manual states.
+function noteOwnSince(c, start) {
+  c.seeks = false;
+  c.misled ||= c.log[start]?.time < c.since && !c.log[start].first;
+}
+
 function serveLog(c, query, response) {
   c.idle = false;
   const since = BigInt((query.get("since") ?? "0").replace(".", ""));
   const start = Math.max(0, c.log.length - Number(query.get("tail") ?? Infinity));
+  if (c.since && !since) noteOwnSince(c, start);
   const body = Buffer.concat(select(c, c.log.slice(start), since).map(({ wire }) => wire));
   const nearby = body.indexOf("line", c.random(body.length)) - 40 + c.random(55);
   const cut = Math.max(0, c.random(2) ? nearby : c.random(body.length));
@@ -171,6 +180,7 @@ async function check(flags, kind) {
   for (const [i, output] of [stdout, stderr].entries()) {
     const printed = output.split("\n");
     for (const [name, c] of containers.entries()) {
+      if (c.misled) continue;
       const label = `${name} | `;
       const lines = printed.filter((l) => l.startsWith(label)).map((l) => l.slice(label.length));
       const expected = expectedLines(c, i + 1, kind.since ?? 0n);
