@@ -114,7 +114,9 @@ WHERE scenario = 'rate' AND drain = 'fifo' GROUP BY NULL;
 
 INSERT INTO figure
 SELECT printf('node %s %s', scenario, decoder), waits || iif(p50 = 'never', '', ' ms') FROM node_result
-UNION ALL SELECT printf('node %s %s throughput', scenario, decoder), throughput FROM node_result;
+UNION ALL SELECT printf('node %s %s throughput', scenario, decoder), throughput FROM node_result
+UNION ALL SELECT 'node cause', iif(speed < 1, 'It is behind because it polls the loop more often, and copies its input into '
+    || 'WebAssembly to decode it.', '') FROM node_result WHERE scenario = 'backlog' AND decoder = 'unmux';
 
 -- Fuzzing and proof
 
