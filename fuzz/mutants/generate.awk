@@ -1,6 +1,7 @@
-# Usage: LC_ALL=C awk -f generate.awk FILE.c
+# Usage: LC_ALL=C awk -f generate.awk FILE
 # Lists the mutants of one C file, with tabs between: file, line, kind, the offsets of the first byte
 # to replace and of the one after the last, the replacement, and a name that holds no line number.
+# Of a header, only the part that is marked as private is read.
 # It reads tokens, and relies on clang-format's layout to tell `a * b` from `a *b`.
 
 function rule(kind, pairs,   n, word, i) {
@@ -48,6 +49,8 @@ function read_tokens(rest,   size, t) {
 
 {
     source = source $0 "\n"
+    if (FILENAME ~ /\.h$/ && !(is_private += /---- Private/))
+        next
     if (!in_comment && /^([a-zA-Z]|#define)/) { # a function's name is the word before its parameters
         name = $0
         gsub(/__attribute__\(\([^ ]*\)\)/, "", name)

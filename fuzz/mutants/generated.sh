@@ -1,7 +1,7 @@
 #!/bin/sh
-# Usage: generated.sh [FILE.c|survived|equivalent|new]
-# Generates the kernel's mutants, and has the seeds judge all, or one file's, or those with a verdict
-# from before, or with none. Fails if they kill under 98%, or if the list of equivalents is wrong.
+# Usage: generated.sh [FILE|survived|caught|equivalent|new]
+# Generates the kernel's mutants, and judges all, or one file's, or those with a verdict from before,
+# or with none. Fails if under 98% die, or if the list of equivalents is wrong.
 set -eu
 export LC_ALL=C
 wanted=${1:-}
@@ -16,8 +16,8 @@ rm -rf "$dir/scratch"
 mkdir "$dir/scratch"
 [ -n "$wanted" ] || rm -f "$dir/verdicts"
 touch "$dir/verdicts"
-cp kernel/*.c "$dir/scratch" # so that an edit during the run cannot move the mutants
-for file in "$dir"/scratch/*.c; do awk -f fuzz/mutants/generate.awk "$file"; done >"$dir/mutants"
+cp kernel/*.[ch] "$dir/scratch" # so that an edit during the run cannot move the mutants
+for file in "$dir"/scratch/*.[ch]; do awk -f fuzz/mutants/generate.awk "$file"; done >"$dir/mutants"
 awk -F '\t' -v wanted="$wanted" 'FILENAME ~ /verdicts$/ { verdict[$1] = $2; next }
     wanted == "" || wanted == $1 || wanted == ($7 in verdict ? verdict[$7] : "new")' "$dir/verdicts" "$dir/mutants" >"$dir/chosen"
 [ -s "$dir/chosen" ] || { echo "No mutant is in a file, or has a verdict, called $wanted" >&2 && exit 2; }
@@ -28,7 +28,7 @@ awk -F '\t' '$2 != "survived" { print $1 " fails with no mutation: " ($4 ? $4 : 
     END { exit bad }' "$dir/unchanged" >&2 || exit 2
 
 case $wanted in survived | equivalent) export MUTANT_CORPUS=build/campaign/%/corpus ;; esac
-echo "Replaying the seeds on $(wc -l <"$dir/chosen") mutants"
+echo "Judging $(wc -l <"$dir/chosen") mutants"
 judge <"$dir/chosen" >>"$dir/verdicts"
 awk -v results="$results" -v verdicts="$dir/verdicts" -f fuzz/mutants/score.awk \
     fuzz/mutants/equivalent.txt "$dir/verdicts" "$dir/mutants"

@@ -1,20 +1,25 @@
 #!/bin/sh
 # Usage: judge.sh FILE LINE KIND FROM TO REPLACEMENT NAME   (a row of generate.awk)
-# Builds one mutant as a library that is loaded over the kernel, and replays the seeds on it. Prints
-# its name, its verdict, and the target and input that killed it, with tabs between.
+# Builds one mutant as a library that is loaded over the kernel, and replays the seeds on it. If it
+# passes, some tests try it. Prints its name, its verdict, and the target or test and the input that
+# it failed, with tabs between.
 set -eu
 file=$1 name=$7
 dir=build/fuzz/generated
 mutant=$dir/scratch/$$
 export ASAN_OPTIONS=symbolize=0:detect_leaks=0 UBSAN_OPTIONS=symbolize=0
 
-# The targets that reach the file, the likeliest killer first.
+# The targets that reach the file, the likeliest killer first. Then the tests of what no target
+# checks, the quickest first: the work that a shortcut saves, and the queue's promises.
 case $file in
-unmux.c) targets='decode roundtrip drain split lines pump' ;;
-unmux_drain.c) targets='drain lines pump' ;;
-unmux_lines.c) targets='lines pump' ;;
-unmux_queue.c) targets=drain ;;
-*) targets=${file#unmux_} targets=${targets%.c} ;;
+unmux.h) targets='decode time lines split' tests=work ;;
+unmux.c) targets='decode roundtrip split lines pump drain' tests=work ;;
+unmux_drain.c) targets='drain lines pump' tests= ;;
+unmux_lines.c) targets='lines pump' tests=work ;;
+unmux_pump.c) targets=pump tests= ;;
+unmux_queue.c) targets='queue drain' tests='queue orders messages loads' ;;
+unmux_split.c) targets=split tests=work ;;
+unmux_time.c) targets=time tests= ;;
 esac
 
 conclude() {
@@ -33,16 +38,31 @@ replay() {
     done
 }
 
-source=$dir/scratch/$file
-{ head -c "$4" "$source" && printf %s "$6" && tail -c +$(($5 + 1)) "$source"; } >"$mutant.c"
+original=$dir/scratch/$file
+{ head -c "$4" "$original" && printf %s "$6" && tail -c +$(($5 + 1)) "$original"; } >"$mutant.c"
+case $file in
+*.h) set -- -include "$mutant.c" "$dir"/scratch/unmux.c "$dir"/scratch/unmux_[lst]*.c ;; # its callers
+*) set -- "$mutant.c" ;;
+esac
 
 # tcc is over ten times as fast as clang with sanitizers, and most mutants fail a plain check. It
 # builds no AVX2 path, so the kernel's own test of the processor stays.
-if tcc -Werror -Ikernel -Dunmux_fastest_path=unused -shared -o "$mutant.so" "$mutant.c" 2>/dev/null; then
+if tcc -Werror -Dunmux_fastest_path=unused -shared -o "$mutant.so" "$@" 2>/dev/null; then
     replay killed corpus/seeds/%
 fi
 # shellcheck disable=SC2086 # a command with its flags
-$MUTANT_CC -w -Ikernel -fPIC -shared -o "$mutant.so" "$mutant.c" 2>/dev/null || conclude invalid
+$MUTANT_CC -w -fPIC -shared -o "$mutant.so" "$@" 2>/dev/null || conclude invalid
 replay killed corpus/seeds/%
+
+# A test is linked with the mutant first, and takes from its archive only what is still missing.
+case $tests in
+work) flag=-finstrument-functions rest=build/tests/shortcuts/counted.a ;;
+*) flag=-O2 rest=$dir/plain/rest.a ;;
+esac
+[ -z "$tests" ] || $CC -w $flag -r -o "$mutant.o" "$@"
+for test in $tests; do
+    $CC -o "$mutant.test" "$mutant.o" "$dir"/plain/tests/*/"$test.o" "$rest" -lcmocka
+    CMOCKA_TEST_ABORT=1 prlimit --cpu=10 --core=0 "$mutant.test" >/dev/null 2>&1 || conclude caught "$test"
+done
 [ -z "${MUTANT_CORPUS:-}" ] || replay survived "$MUTANT_CORPUS"
 conclude survived

@@ -15,11 +15,22 @@ $(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/
 		$(GENERATED)/kernel.so
 	@$(MUTANT_CC) -o $@ $^
 
+# The tests that try what the seeds let through. They are long, so they get no sanitizer.
+MUTANT_TESTS := $(patsubst %,$(GENERATED)/plain/tests/%.o,shortcuts/work \
+	$(addprefix kernel/,queue orders messages loads)) $(GENERATED)/plain/rest.a build/tests/shortcuts/counted.a
+
+$(GENERATED)/plain/%.o: %.c $(COMMON)
+	@mkdir -p $(@D)
+	@$(CC) $(PROGRAM_FLAGS) -O2 -c -o $@ $<
+
+$(GENERATED)/plain/rest.a: $(patsubst %.c,$(GENERATED)/plain/%.o,$(KERNEL) $(wildcard model/*.c))
+	@rm -f $@ && $(AR) rcs $@ $^
+
 # The planted bugs come last, and alone, since their hunts are timed.
 .PHONY: fuzz-mutants
-fuzz-mutants: build/flags $(if $(filter planted,$(FUZZ_MUTANTS)),,$(FUZZ_TARGETS:%=$(GENERATED)/%))
+fuzz-mutants: build/flags $(if $(filter planted,$(FUZZ_MUTANTS)),,$(FUZZ_TARGETS:%=$(GENERATED)/%) $(MUTANT_TESTS))
 ifneq ($(FUZZ_MUTANTS),planted)
-	@MUTANT_CC='$(MUTANT_CC)' sh fuzz/mutants/generated.sh $(filter-out generated,$(FUZZ_MUTANTS))
+	@CC='$(CC)' MUTANT_CC='$(MUTANT_CC)' sh fuzz/mutants/generated.sh $(filter-out generated,$(FUZZ_MUTANTS))
 endif
 ifeq ($(filter-out planted,$(FUZZ_MUTANTS)),)
 	@MAKE='$(MAKE)' sh fuzz/mutants/mutants.sh

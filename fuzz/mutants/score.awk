@@ -13,10 +13,16 @@ function tally(file, outcome) {
     n["all", outcome]++
 }
 
-function show(file,   judged) {
-    judged = n[file, "killed"] + n[file, "survived"]
-    printf "%-14s %7d %7d %9d %11d %6.1f%%\n", file, judged + n[file, "equivalent"], n[file, "killed"],
-        n[file, "survived"], n[file, "equivalent"], judged ? int(1000 * n[file, "killed"] / judged) / 10 : 100
+function percent(part, whole) {
+    return whole ? int(1000 * part / whole) / 10 : 100
+}
+
+function show(file,   dead, judged) {
+    dead = n[file, "killed"] + n[file, "caught"]
+    judged = dead + n[file, "survived"]
+    printf "%-14s %7d %7d %7d %9d %11d %6.1f%% %6.1f%%\n", file, judged + n[file, "equivalent"],
+        n[file, "killed"], n[file, "caught"], n[file, "survived"], n[file, "equivalent"],
+        percent(n[file, "killed"], judged), percent(dead, judged)
 }
 
 BEGIN {
@@ -45,27 +51,29 @@ FILENAME == ARGV[2] {
 
 $7 in verdict {
     outcome = verdict[$7]
-    if ($7 in listed && (outcome != "survived" || input[$7] != ""))
-        complain("Listed, but " (input[$7] != "" ? input[$7] " kills it: " : "it does not compile: ") $7)
+    killer = outcome == "caught" ? "the test " target[$7] : input[$7]
+    if ($7 in listed && (outcome != "survived" || killer != ""))
+        complain("Listed, but " (killer != "" ? killer " kills it: " : "it does not compile: ") $7)
     else if ($7 in listed)
         outcome = "equivalent"
     if (outcome == "survived")
         print "Line " $2 " survived: " $7 (input[$7] != "" ? "\n  but not " input[$7] : "")
     tally($1, outcome)
     print $7, outcome, target[$7], input[$7] >verdicts
-    print $1 "," $2 "," $3 "," outcome "," (outcome == "killed" ? target[$7] : "") >results
+    print $1 "," $2 "," $3 "," outcome "," (outcome ~ /killed|caught/ ? target[$7] : "") >results
 }
 
 END {
     for (name in listed)
         if (!(name in exists))
             complain("Listed, but no longer generated: " name)
-    printf "\n%-14s %7s %7s %9s %11s %7s\n", "file", "mutants", "killed", "survived", "equivalent", "score"
+    printf "\n%-14s %7s %7s %7s %9s %11s %7s %7s\n", "file", "mutants", "killed", "caught", "survived",
+        "equivalent", "seeds", "score"
     for (i = 1; i <= file_count; i++)
         show(files[i])
     show("all")
-    if (n["all", "killed"] < 49 * n["all", "survived"])
-        complain("The seeds kill under 98% of the mutants that are not listed as equivalent.")
+    if (n["all", "killed"] + n["all", "caught"] < 49 * n["all", "survived"])
+        complain("The seeds and tests kill under 98% of the mutants that are not listed as equivalent.")
     fflush()
     printf "%s", complaints >"/dev/stderr"
     exit complaints != ""
