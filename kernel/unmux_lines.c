@@ -125,6 +125,12 @@ static size_t scan(const unmux_lines *lines, int *state, const uint8_t *data, si
  * It has size_ bytes: the line's prefix_, then text not yet delivered, then held_ that may yet be a
  * fragment's prefix. continued_ says that the line's first part has been delivered. */
 
+/* The buffer may be null, and C allows no arithmetic on that. */
+static const uint8_t *text_of(const unmux_line_buffer *b)
+{
+    return b->data ? b->data + b->prefix_ : (const uint8_t *)"";
+}
+
 static size_t text_size(const unmux_line_buffer *b)
 {
     return b->size_ - b->prefix_ - b->held_;
@@ -190,13 +196,13 @@ static bool deliver(job *j, unmux_line_buffer *b, const uint8_t *text, size_t si
 
 static bool deliver_buffered(job *j, unmux_line_buffer *b, size_t size, bool last)
 {
-    return deliver(j, b, b->data + b->prefix_, size, last);
+    return deliver(j, b, text_of(b), size, last);
 }
 
 /* Gives up the least that it can: whole characters, or else a cut one, or else the prefix. */
 static void make_room(job *j, unmux_line_buffer *b)
 {
-    const size_t size = text_size(b), whole = whole_characters(b->data + b->prefix_, size);
+    const size_t size = text_size(b), whole = whole_characters(text_of(b), size);
 
     if (size > 0 || !b->continued_)
         deliver_buffered(j, b, whole > 0 ? whole : size, false);
@@ -506,7 +512,7 @@ unmux_status unmux_drain_lines(unmux_decoder *d, unmux_input *in, unmux_budget *
 
 static bool flush(job *j, unmux_line_buffer *b)
 {
-    const size_t size = b->size_ > 0 ? whole_characters(b->data + b->prefix_, text_size(b)) : 0;
+    const size_t size = whole_characters(text_of(b), text_size(b));
 
     return size == 0 || deliver_buffered(j, b, size, false);
 }

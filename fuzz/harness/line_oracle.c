@@ -15,8 +15,8 @@ void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, con
         const size_t capacity = fuzz_capacity(input, set[1 + i]) - !input->full_read;
         expected_lines *e = &o->streams[i];
 
-        *(i ? &lines->err : &lines->out) =
-            (unmux_line_buffer){.data = fuzz_alloc(capacity), .capacity = capacity};
+        *(i ? &lines->err : &lines->out) = (unmux_line_buffer){
+            .data = capacity ? fuzz_alloc(capacity) : NULL, .capacity = capacity};
         e->ref = (ref_lines){.stream = ref,
                              .of_stderr = i,
                              .timestamps = lines->timestamps,
@@ -89,6 +89,7 @@ void expect_line(line_oracle *o, const unmux_line *line)
 {
     NOTE("  Line on stream %d: %zu bytes of prefix, %zu of text, first %d, last %d", line->stream,
          line->prefix_size, line->text_size, line->first, line->last);
+    CHECK(line->text != NULL);
     if (line->stream == UNMUX_DAEMON_ERROR) {
         const unmux_piece piece = {line->text, line->text_size, line->stream, line->first,
                                    line->last};
