@@ -17,7 +17,7 @@ $(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/
 
 # The tests that try what the seeds let through. They are long, so they get no sanitizer.
 MUTANT_TESTS := $(patsubst %,$(GENERATED)/plain/tests/%.o,shortcuts/work \
-	$(addprefix kernel/,queue orders messages loads)) $(GENERATED)/plain/rest.a build/tests/shortcuts/counted.a
+	$(addprefix kernel/,paths stays queue orders messages loads)) $(GENERATED)/plain/rest.a build/tests/shortcuts/counted.a
 
 $(GENERATED)/plain/%.o: %.c $(COMMON)
 	@mkdir -p $(@D)
