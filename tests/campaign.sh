@@ -195,12 +195,23 @@ END
     same "$tmp/made" "$tmp/wanted"
 }
 
+test_only_the_private_part_of_a_header_is_mutated() {
+    printf '%s\n' '#define A 1' '/* ---- Private ---- */' '#define B_ true' >"$tmp/f.h"
+    assertEquals 'f.h top: {{true => false}}' "$(awk -f fuzz/mutants/generate.awk "$tmp/f.h" | cut -f 7)"
+}
+
 test_mutants_get_their_verdicts_and_the_list_of_equivalents_is_checked() {
     list=fuzz/mutants/equivalent.txt
     run 0 make -j2 fuzz-mutants FUZZ_MUTANTS=unmux_drain.c
     assertEquals killed "$(verdict_of '{{frames-- => (void)0}}')"
     assertEquals equivalent "$(verdict_of 'budget->bytes {{< => <=}}')"
     mentions build/results/fuzz-generated.csv ,statement,killed,drain
+
+    dead_shortcut='unmux_next: if (d->seen_ {{> => >=}} 0'
+    grep -F -e "$dead_shortcut" build/fuzz/generated/mutants | cut -f 7 | sed 's/$/\tsurvived/' \
+        >>build/fuzz/generated/verdicts
+    run 0 make fuzz-mutants FUZZ_MUTANTS=survived
+    assertEquals caught "$(verdict_of "$dead_shortcut")"
 
     sed -i '/^unmux_drain.c/d' $list
     printf '\n# Wrong.\n%s\n%s\n' 'unmux_drain.c unmux_drain: {{frames-- => (void)0}};' gone >>$list
