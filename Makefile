@@ -22,7 +22,8 @@
 ## make report-fuzz     remeasure the report's fuzzing and proof results; takes 50 minutes
 ## make report-only     remake the report from the results that there are
 ##
-## make fuzz            a libFuzzer campaign (FUZZ_SECONDS, FUZZ_TARGET, FUZZ_JOBS, FUZZ_SANITIZER)
+## make fuzz            a libFuzzer campaign (FUZZ_SECONDS, FUZZ_TARGET, FUZZ_JOBS, FUZZ_SANITIZER,
+##                      FUZZ_MAX_SIZE, FUZZ_MINIMISE_SECONDS)
 ## make fuzz-afl        the same with AFL++
 ## make fuzz-replay     run FUZZ_TARGET on the file FUZZ_INPUT
 ## make fuzz-coverage   the seeds' line and branch coverage of the kernel
@@ -39,7 +40,9 @@
 ## make test-recipes    the manual's hosts on epoll, libuv and libcurl
 ## make test-node       the Node.js package
 ## make test-live       the filter, follower and Node.js package against a private dockerd (as root)
+## make test-libcurl    the same on four libcurls (LIBCURLS); needs micromamba
 ## make test-bench      every benchmark briefly, for correctness
+## make test-report     that the report and the README's figures match the kept results
 ## make test-fuzz       the campaign scripts, on a planted bug
 ## make test-conform    `make conform`, on decoders with planted bugs
 ## make lint            formatters, linters and strict warnings

@@ -71,6 +71,7 @@ packages_for() {
     report) needs latency bench bench-peers bench-node report-only ;;
     report-fuzz) needs fuzz-mutants prove ;;
     test-bench) needs report shunit2 ;;
+    test-report) needs latency report-only shunit2 ;;
     fuzz | fuzz-replay | fuzz-coverage | fuzz-seeds)
         needs all
         program clang clang
@@ -83,7 +84,11 @@ packages_for() {
         program zip zip
         ;;
     fuzz-afl) needs fuzz && program afl++ afl-fuzz ;;
-    fuzz-mutants) needs fuzz-afl test && program tcc tcc ;;
+    fuzz-mutants)
+        needs fuzz-afl test
+        program tcc tcc
+        program qemu-user qemu-x86_64
+        ;;
     test-fuzz) needs fuzz-mutants fuzz-targets shunit2 && program unzip unzip ;;
     prove)
         needs all
@@ -129,7 +134,7 @@ packages_for() {
     latency-docker) needs latency dockerd ;;
     libevent) header libevent-dev event2/event.h ;;
     test-recipes | bench-recipe) needs test-live libevent && program clang clang ;;
-    test-live) needs follow node shunit2 dockerd ;;
+    test-live | test-libcurl*) needs follow node shunit2 dockerd && program openssl openssl ;;
     lint)
         needs test follow node bench libevent
         program clang clang

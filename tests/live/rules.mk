@@ -6,7 +6,7 @@ build/tests/endpoint: tests/live/endpoint.c hosts/follow/endpoint.c $(COMMON)
 
 # conda-forge's libcurl of each version, and a follower that is linked with it.
 build/libcurl/%/include/curl/curl.h:
-	micromamba create -q -y -p $(CURDIR)/build/libcurl/$* -c conda-forge libcurl$(filter-out =newest,=$*)
+	micromamba create -q -y -p $(CURDIR)/build/libcurl/$* --override-channels -c conda-forge libcurl$(filter-out =newest,=$*)
 
 build/libcurl/%/unmux-follow: build/libcurl/%/include/curl/curl.h $(FOLLOWER)
 	$(COMPILE) -I$(@D)/include -L$(@D)/lib -Wl,-rpath,$(abspath $(@D))/lib $(FOLLOWER_LIBRARIES)
