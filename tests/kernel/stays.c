@@ -299,7 +299,7 @@ TEST(only_one_that_last_needed_more_than_a_look_wakes_as_fresh)
 
 /* ---- Order ---- */
 
-TEST(the_top_two_lists_are_served_from_both_ends_by_turns_and_the_young_in_rotation)
+TEST(the_top_two_lists_are_served_from_both_ends_and_the_young_in_rotation)
 {
     connection *order[4][6];
 
@@ -464,7 +464,7 @@ TEST(a_turn_ends_with_the_visit_that_completes_its_duration)
     }
 }
 
-TEST(if_the_clock_stands_a_turn_ends_after_32_bytes_or_half_a_frame_a_nanosecond)
+TEST(a_still_clock_ends_a_turn_after_32_bytes_or_half_a_frame_a_nanosecond)
 {
     foreach (size, 1, 1 << 30) {
         start();
@@ -519,7 +519,7 @@ int main(void)
         cmocka_unit_test(a_look_is_4_frames_or_2_kib),
         cmocka_unit_test(a_look_in_parts_is_no_larger),
         cmocka_unit_test(only_one_that_last_needed_more_than_a_look_wakes_as_fresh),
-        cmocka_unit_test(the_top_two_lists_are_served_from_both_ends_by_turns_and_the_young_in_rotation),
+        cmocka_unit_test(the_top_two_lists_are_served_from_both_ends_and_the_young_in_rotation),
         cmocka_unit_test(a_higher_list_has_a_head_start_of_512_turns_and_then_half_of_the_time),
         cmocka_unit_test(work_with_nobody_below_uses_none_of_the_head_start),
         cmocka_unit_test(youth_lasts_512_turns_of_work),
@@ -530,7 +530,7 @@ int main(void)
         cmocka_unit_test(small_costly_frames_are_read_2_kib_at_a_time),
         cmocka_unit_test(one_long_visit_is_enough_to_learn_that_costs_have_risen),
         cmocka_unit_test(a_turn_ends_with_the_visit_that_completes_its_duration),
-        cmocka_unit_test(if_the_clock_stands_a_turn_ends_after_32_bytes_or_half_a_frame_a_nanosecond),
+        cmocka_unit_test(a_still_clock_ends_a_turn_after_32_bytes_or_half_a_frame_a_nanosecond),
         cmocka_unit_test(a_count_of_0_frames_stands_for_its_default),
         cmocka_unit_test(behind_a_full_output_a_byte_costs_its_part_of_a_wait_of_1_to_512_turns),
     };
