@@ -13,6 +13,7 @@ struct CMUnitTest {
 #define cmocka_unit_test(function) ((struct CMUnitTest){function})
 #define fail_msg(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
 #define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #claim))
+#define assert_false(claim) assert_true(!(claim))
 #define assert_int_equal(a, b) assert_true((uint64_t)(a) == (uint64_t)(b))
 #define assert_in_range(n, low, high) assert_true((uint64_t)(n) - (low) <= (uint64_t)(high) - (low))
 #define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
