@@ -43,11 +43,13 @@ typedef struct container {
 
     /* For --reattach. A run is known by when it started. */
     place place;
-    int64_t first_run, run; /* 0 until the container has been found */
-    bool stopped;           /* `run` was over before this attempt */
-    int64_t shown_run;      /* one that has been read to its end */
-    bool unread;            /* it has started, and its log has never been opened */
-    bool by_name;           /* not by ID, so another container can take its place */
+    int64_t run;        /* 0 until the container has been found */
+    bool resuming;      /* the log has been read before, and this answer has yet to begin */
+    int64_t resumed_at; /* when it began, or 0. What was logged by then may span a restart */
+    bool stopped;       /* `run` was over before this attempt */
+    int64_t shown_run;  /* one that has been read to its end */
+    bool unread;        /* it has started, and its log has never been opened */
+    bool by_name;       /* not by ID, so another container can take its place */
     enum {
         PRESENT,
         AWAITED, /* it is gone, and its name may come back */

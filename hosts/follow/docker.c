@@ -51,6 +51,9 @@ static bool on_log(void *context, unmux_input bytes)
     c->presence = PRESENT;
     c->unread = false;
     c->log_errors = 0;
+    if (c->resuming)
+        c->resumed_at = wall_clock();
+    c->resuming = false;
     /* What is skipped comes first, while the buffer is empty, so it is never offered twice. */
     place_skip(&c->place, &bytes);
     if (c->place.search >= TOO_SHORT) {
@@ -78,6 +81,7 @@ static void get_log(container *c)
     snprintf(resource, sizeof resource, "logs?stdout=1&stderr=1&follow=1%s%s%s",
              c->connection.lines.timestamps ? "&timestamps=1" : "", tail, since);
     c->shown_run = 0;
+    c->resuming = c->place.settled || place_is_marked(&c->place);
     get(c, FOLLOWING, c->id, resource);
 }
 
@@ -93,7 +97,7 @@ static bool read_identity(container *c, json_t *reply)
         c->by_name = named;
     } else if (strcmp(id, c->id) != 0) { /* a successor, all of whose log is new */
         c->place = (place){.wanted = {ALL_LINES, c->options->range.since}};
-        c->first_run = c->run = c->shown_run = 0;
+        c->resumed_at = c->run = c->shown_run = 0;
         c->presence = PRESENT;
     }
     free(c->id);
@@ -112,7 +116,6 @@ static void read_state(container *c, json_t *reply)
     unmux_parse_time((const uint8_t *)started, strlen(started), &run);
     c->unread |= c->run <= NEVER && run != NEVER;
     c->run = run;
-    c->first_run = c->first_run ? c->first_run : run;
     c->stopped = !running || restarting;
     if (c->options->reattach && c->stopped && run == NEVER) { /* all that it logs will be new */
         c->shown_run = NEVER;

@@ -3,12 +3,12 @@
 #include "since.h"
 #include "unmux_time.h"
 
-bool split_at_restart(unmux_line *line, int64_t restarted_at, unmux_line *before)
+bool split_at_restart(unmux_line *line, int64_t resumed_at, unmux_line *before)
 {
     const size_t stamp = line->line_prefix_size;
     int64_t own, time;
 
-    if (!unmux_parse_time(line->line_prefix, stamp, &own) || own >= restarted_at)
+    if (!unmux_parse_time(line->line_prefix, stamp, &own) || own >= resumed_at)
         return false;
     for (size_t end = stamp; end <= line->text_size; end++) {
         const uint8_t *at = line->text + end - stamp;

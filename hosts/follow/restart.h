@@ -5,8 +5,8 @@
 
 #include "unmux_lines.h"
 
-/* If the line began before the container restarted, and holds a timestamp from between its own and
+/* If the line began before the log was resumed, and holds a timestamp from between its own and
  * now, moves what precedes that to `before`, leaves the next run's line, and returns true. */
-bool split_at_restart(unmux_line *line, int64_t restarted_at, unmux_line *before);
+bool split_at_restart(unmux_line *line, int64_t resumed_at, unmux_line *before);
 
 #endif

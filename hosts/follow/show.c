@@ -77,7 +77,7 @@ static void print(const container *c, const unmux_line *line)
 bool show_line(void *context, const unmux_line *offered)
 {
     container *c = context;
-    const bool hides_restarts = c->connection.decoder.mode == UNMUX_RAW && c->run != c->first_run;
+    const bool hides_restarts = c->connection.decoder.mode == UNMUX_RAW && c->resumed_at;
     unmux_line line = *offered, before;
 
     if (output_stalled())
@@ -85,7 +85,7 @@ bool show_line(void *context, const unmux_line *offered)
     if (line.stream == UNMUX_DAEMON_ERROR) {
         gather_message(c, &line);
     } else {
-        while (hides_restarts && split_at_restart(&line, c->run, &before))
+        while (hides_restarts && split_at_restart(&line, c->resumed_at, &before))
             print(c, &before);
         print(c, &line);
     }

@@ -68,9 +68,8 @@ class Daemon {
     if (tail.includes(DAMAGED))
       return response.end(this.hidesErrors ? "" : send(3, "Error grabbing logs\n"));
     const wanted = tail.filter(({ time }) => time / 1000 >= query.get("since"));
-    response.end(
-      Buffer.concat(wanted.map(({ time, text }) => send(1, `${stamp(time)} ${text}\n`))),
-    );
+    const record = ({ time, text, end = "\n" }) => send(1, `${stamp(time)} ${text}${end}`);
+    response.end(Buffer.concat(wanted.map(record)));
   }
 
   serve(request, response) {
@@ -164,6 +163,15 @@ const cases = {
     await d.follow(t, ...names);
     await d.shows(names.map(() => "here"));
     assert.ok(d.requestsBeforeOutput < 1000, `${d.requestsBeforeOutput} requests came first`);
+  },
+
+  async "a TTY's restart in mid-line is seen, though it came after the inspection"(t, d) {
+    const text = `until ${stamp(d.clock + 9000)} only`; // in a first answer, this is no restart
+    const web = d.run(d.create("web", true), [text]);
+    await d.follow(t, "web");
+    d.run(web, []);
+    web.log.push({ time: ++d.clock, text: "bye", end: "" }, { time: ++d.clock, text: "hello" });
+    await d.shows([text, "bye", "hello"]);
   },
 
   async "a place that was rotated away is reported, and following goes on"(t, d) {
