@@ -17,6 +17,7 @@ enum {
 /* Of an attempt, which is a request about the container and then one for its log. */
 typedef enum outcome {
     INSPECTING,
+    SEEKING, /* which is to inspect whatever has the name now */
     FOLLOWING,
     COMPLETE,
     ASTRAY,     /* the answer did not reach the place, so another tail must be tried */

@@ -85,16 +85,38 @@ static void get_log(container *c)
     get(c, FOLLOWING, c->id, resource);
 }
 
-/* Returns whether the container still has the name that it is followed by. */
-static bool read_identity(container *c, json_t *reply)
+static bool has_the_name(const container *c, json_t *reply)
 {
-    const char *id = bare_name(c->name), *name = "";
+    const char *name = "";
 
-    json_unpack(reply, "{s?s,s?s}", "Id", &id, "Name", &name);
-    const bool named = strcmp(bare_name(name), bare_name(c->name)) == 0;
+    json_unpack(reply, "{s:s}", "Name", &name);
+    return strcmp(bare_name(name), bare_name(c->name)) == 0;
+}
 
+/* The daemon takes an unused name, such as `db`, for the start of an ID. 400 means of several. */
+static bool is_name_unused(const container *c, json_t *reply)
+{
+    const long status = c->request.status;
+
+    return status == 404 || status == 400 || (status == 200 && reply && !has_the_name(c, reply));
+}
+
+/* A container that has only been renamed is still followed. */
+static void on_name_unused(container *c)
+{
+    if (c->presence == PRESENT)
+        conclude(c, COMPLETE, NULL);
+    else
+        conclude(c, ABSENT, formatted("no container has that name"));
+}
+
+static void read_identity(container *c, json_t *reply)
+{
+    const char *id = bare_name(c->name);
+
+    json_unpack(reply, "{s:s}", "Id", &id);
     if (!c->id) {
-        c->by_name = named;
+        c->by_name = has_the_name(c, reply);
     } else if (strcmp(id, c->id) != 0) { /* a successor, all of whose log is new */
         c->place = (place){.wanted = {ALL_LINES, c->options->range.since}};
         c->resumed_at = c->run = c->shown_run = 0;
@@ -102,7 +124,6 @@ static bool read_identity(container *c, json_t *reply)
     }
     free(c->id);
     c->id = needed(strdup(id));
-    return named;
 }
 
 static void read_state(container *c, json_t *reply)
@@ -136,14 +157,12 @@ static void on_inspected(container *c, json_t *reply)
     c->connection.decoder.mode = tty ? UNMUX_RAW : UNMUX_FRAMED;
     /* These two stamp each fragment of a line anew. */
     c->connection.lines.split_stamps = strcmp(driver, "journald") != 0 && !c->request.podman;
-
-    const bool named = read_identity(c, reply);
-
+    read_identity(c, reply);
     read_state(c, reply);
     if (!c->stopped || c->run != c->shown_run)
         get_log(c);
-    else if (c->by_name && !named)
-        conclude(c, ABSENT, formatted("it was renamed"));
+    else if (c->by_name && !has_the_name(c, reply))
+        get(c, SEEKING, bare_name(c->name), "json");
     else
         conclude(c, COMPLETE, NULL);
 }
@@ -196,11 +215,13 @@ static void on_done(void *context)
     json_t *reply =
         json_loadb(r->reply, r->reply_size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
 
-    if (r->status && r->status != 200)
+    if (c->outcome == SEEKING && is_name_unused(c, reply))
+        on_name_unused(c);
+    else if (r->status && r->status != 200)
         on_refused(c, reply);
     else if (r->fault) /* a daemon can die between two frames, and then only HTTP shows it */
         conclude(c, LOST, formatted("%s", r->fault));
-    else if (c->outcome == INSPECTING)
+    else if (c->outcome != FOLLOWING)
         on_inspected(c, reply);
     else
         on_log_ended(c);
@@ -217,10 +238,11 @@ void docker_open(container *c)
 void docker_follow(container *c)
 {
     /* A name can pass to another container, so the one that had it is read to its end first. */
-    const char *subject = c->id && c->presence == PRESENT ? c->id : bare_name(c->name);
+    const bool awaited = c->presence == AWAITED;
+    const char *subject = c->id && !awaited ? c->id : bare_name(c->name);
 
     if (subject[strspn(subject, ".")])
-        get(c, INSPECTING, subject, "json");
+        get(c, awaited ? SEEKING : INSPECTING, subject, "json");
     else /* in a URL, it would lead somewhere else */
         conclude(c, REFUSED, formatted("that is not a container's name"));
 }

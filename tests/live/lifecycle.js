@@ -72,14 +72,22 @@ class Daemon {
     response.end(Buffer.concat(wanted.map(record)));
   }
 
+  // As dockerd does, it takes what is no name for the start of an ID.
+  find(subject) {
+    const all = [...this.containers];
+    const named = all.filter(({ name }) => name === subject);
+    return named.length > 0 ? named : all.filter(({ Id }) => Id.startsWith(subject));
+  }
+
   serve(request, response) {
     const url = new URL(request.url, "http://localhost");
     const [, resource, subject, endpoint] = url.pathname.split("/");
-    const c = [...this.containers].find(({ Id, name }) => Id === subject || name === subject);
+    const [c, rival] = this.find(subject);
     this.requests++;
     if (resource === "events" && this.refusesEvents) return response.writeHead(403).end();
     if (resource === "events") return this.subscribers.push(response) && response.flushHeaders();
     if (!c) return response.writeHead(404).end('{"message": "No such container"}');
+    if (rival) return response.writeHead(400).end('{"message": "multiple IDs found"}');
     if (endpoint === "logs") return this.serveLog(c, url.searchParams, response);
     const State = { Running: false, StartedAt: c.StartedAt };
     response.end(JSON.stringify({ Id: c.Id, Name: `/${c.name}`, Config: { Tty: c.Tty }, State }));
@@ -156,6 +164,31 @@ const cases = {
     await sleep(5500);
     d.run(d.create("web"), ["back"]);
     await d.shows(["back"]);
+  },
+
+  async "a name that is gone does not pass to an ID that starts with it"(t, d) {
+    const db = d.run(d.create("db"), ["one"]);
+    d.run(d.create("other"), ["no"]).Id = "db01";
+    await d.follow(t, "db");
+    await d.shows(["one"]);
+    d.remove(db);
+    await sleep(500);
+    d.create("another").Id = "db02";
+    d.remove(d.create("db"));
+    await sleep(500);
+    d.run(d.create("db"), ["two"]);
+    await d.shows(["one", "two"]);
+  },
+
+  async "a renamed container is followed until another has its name"(t, d) {
+    const web = d.run(d.create("web"), ["one"]);
+    await d.follow(t, "web");
+    d.rename(web, "old");
+    await sleep(500);
+    d.run(web, ["two"]);
+    await d.shows(["one", "two"]);
+    d.run(d.create("web"), ["three"]);
+    await d.shows(["one", "two", "three"]);
   },
 
   async "lines flow while the rest of a crowd attach"(t, d) {
