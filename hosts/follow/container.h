@@ -50,6 +50,7 @@ typedef struct container {
     bool stopped;       /* `run` was over before this attempt */
     int64_t shown_run;  /* one that has been read to its end */
     bool unread;        /* it has started, and its log has never been opened */
+    bool succeeded;     /* another has started with its name, and has yet to be found */
     bool by_name;       /* not by ID, so another container can take its place */
     enum {
         PRESENT,

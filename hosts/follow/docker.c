@@ -121,6 +121,7 @@ static void read_identity(container *c, json_t *reply)
         c->place = (place){.wanted = {ALL_LINES, c->options->range.since}};
         c->resumed_at = c->run = c->shown_run = 0;
         c->presence = PRESENT;
+        c->succeeded = false;
     }
     free(c->id);
     c->id = needed(strdup(id));

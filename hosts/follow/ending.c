@@ -65,12 +65,17 @@ static void after_clean_end(container *c)
 
 static bool after_removal(container *c)
 {
-    const bool whole = !c->unread && (!c->lost || c->presence == AWAITED);
+    if (c->presence == AWAITED && c->stirred) { /* the answer may be older than the news */
+        try_in(c, 0);
+        return true;
+    }
+    const bool whole = !c->unread && !(c->presence == AWAITED ? c->succeeded : c->lost);
 
     if (!whole)
         report_fault(c, UNMUX_CLOSE_READ_ERROR, "; it was removed before its log was read");
     c->unread = c->lost = false;
     if (c->presence == AWAITED) {
+        c->succeeded = false;
         await_news(c);
         return whole;
     }

@@ -13,16 +13,28 @@ enum {
 static container **roster;
 static alarm_timer last_call;
 
+/* Until the daemon has said, the argument may be the name or the start of the ID. */
+static bool is_about(const event *e, const container *c)
+{
+    const char *given = bare_name(c->name);
+
+    if (c->id)
+        return strcmp(e->id, c->id) == 0;
+    return strcmp(e->name, given) == 0 || strncmp(e->id, given, strlen(given)) == 0;
+}
+
 /* An event is only a reason to look. What is so comes from the inspection. */
 static void on_event(const event *e)
 {
     for (container **at = roster, *c; (c = *at); at++) {
-        const bool same = e && c->id && strcmp(e->id, c->id) == 0;
+        const bool same = e && is_about(e, c);
 
         if (e && !same && strcmp(e->name, bare_name(c->name)) != 0)
             continue;
-        if (e && e->started) /* a first run can be over, and removed, before any inspection */
-            c->unread |= same ? c->run == NEVER : c->presence == AWAITED;
+        if (e && e->started) { /* a first run can be over, and removed, before any inspection */
+            c->unread |= same && c->run <= NEVER;
+            c->succeeded = !same;
+        }
         c->stirred = true;
         if (c->waiting)
             alarm_set(&c->timer, 0, c->attach);

@@ -25,6 +25,7 @@ async function until(isTrue) {
 class Daemon {
   containers = new Set();
   subscribers = [];
+  meanwhile = []; // each happens while the answer to an inspection is on its way
   requests = 0;
   recordsRead = 0;
   clock = Date.now() - 1e7;
@@ -79,17 +80,18 @@ class Daemon {
     return named.length > 0 ? named : all.filter(({ Id }) => Id.startsWith(subject));
   }
 
-  serve(request, response) {
+  async serve(request, response) {
     const url = new URL(request.url, "http://localhost");
     const [, resource, subject, endpoint] = url.pathname.split("/");
     const [c, rival] = this.find(subject);
     this.requests++;
     if (resource === "events" && this.refusesEvents) return response.writeHead(403).end();
     if (resource === "events") return this.subscribers.push(response) && response.flushHeaders();
+    const State = { Running: false, StartedAt: c?.StartedAt };
+    if (endpoint === "json") await this.meanwhile.shift()?.();
     if (!c) return response.writeHead(404).end('{"message": "No such container"}');
     if (rival) return response.writeHead(400).end('{"message": "multiple IDs found"}');
     if (endpoint === "logs") return this.serveLog(c, url.searchParams, response);
-    const State = { Running: false, StartedAt: c.StartedAt };
     response.end(JSON.stringify({ Id: c.Id, Name: `/${c.name}`, Config: { Tty: c.Tty }, State }));
   }
 
@@ -189,6 +191,42 @@ const cases = {
     await d.shows(["one", "two"]);
     d.run(d.create("web"), ["three"]);
     await d.shows(["one", "two", "three"]);
+  },
+
+  async "a start that overtakes the first answer about an ID is noticed"(t, d) {
+    const job = d.create("job");
+    d.meanwhile.push(async () => {
+      await until(() => d.subscribers.length === 1);
+      d.run(job, ["one"]);
+      await sleep(300);
+    });
+    await d.follow(t, job.Id.slice(0, -1));
+    await d.shows(["one"]);
+  },
+
+  async "a successor that was gone before its log could be opened is reported"(t, d) {
+    const first = d.run(d.create("job"), ["one"]);
+    await d.follow(t, "job");
+    await d.shows(["one"]);
+    d.remove(first);
+    d.remove(d.run(d.create("job"), ["two"]));
+    const report = "no container has that name; it was removed before its log was read";
+    await d.ends(1, `unmux-follow: job: ${report}\n`);
+  },
+
+  async "a successor whose start overtakes a 404 is not reported"(t, d) {
+    const first = d.run(d.create("job"), ["one"]);
+    await d.follow(t, "job");
+    await d.shows(["one"]);
+    let second;
+    d.meanwhile.push(null, async () => {
+      second = d.run(d.create("job"), ["two"]);
+      await sleep(300);
+    });
+    d.remove(first);
+    await d.shows(["one", "two"]);
+    d.remove(second);
+    await d.ends(0);
   },
 
   async "lines flow while the rest of a crowd attach"(t, d) {
