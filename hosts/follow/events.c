@@ -16,7 +16,7 @@ enum {
 static request subscription;
 static alarm_timer retry;
 static void (*report)(const event *e);
-static bool flowing;
+static bool flowing, has_gap;
 
 static unmux_decoder decoder;
 static unmux_lines lines;
@@ -43,6 +43,9 @@ static bool on_line(void *unused, const unmux_line *line)
 /* There is an event to a line, and they are too few to need turns. */
 static bool on_stream(void *unused, unmux_input bytes)
 {
+    if (has_gap)
+        report(NULL);
+    has_gap = false;
     flowing = true;
     unmux_drain_lines(&decoder, &bytes, NULL, &lines, on_line, unused);
     return true;
@@ -75,6 +78,7 @@ static void on_done(void *unused)
     if (flowing)
         report(NULL);
     flowing = false;
+    has_gap = true;
     if (subscription.status / 100 != 4)
         alarm_set(&retry, RETRY_MS, subscribe);
 }

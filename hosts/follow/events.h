@@ -9,7 +9,7 @@ typedef struct event {
     bool started;
 } event;
 
-/* `on_event` must not start or stop a request. It gets null when the news breaks off. */
+/* `on_event` must not start or stop a request. It gets null at each end of a gap in the news. */
 void events_open(const endpoint *daemon, void (*on_event)(const event *e));
 
 /* False while the daemon is away, and for ever if a proxy refuses them. */

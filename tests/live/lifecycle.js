@@ -229,6 +229,18 @@ const cases = {
     await d.ends(0);
   },
 
+  async "a start is noticed though the events come back before the inspection ends"(t, d) {
+    const web = d.create("web");
+    await d.follow(t, "web");
+    d.meanwhile.push(async () => {
+      d.run(web, ["one"]);
+      await until(() => d.subscribers.length === 1);
+      await sleep(300);
+    });
+    d.subscribers.pop().destroy();
+    await d.shows(["one"]);
+  },
+
   async "lines flow while the rest of a crowd attach"(t, d) {
     const names = count(1, 2000).map((name) => d.run(d.create(name), ["here"]).name);
     await d.follow(t, ...names);
