@@ -245,7 +245,7 @@ const cases = {
     const names = count(1, 2000).map((name) => d.run(d.create(name), ["here"]).name);
     await d.follow(t, ...names);
     await d.shows(names.map(() => "here"));
-    assert.ok(d.requestsBeforeOutput < 1000, `${d.requestsBeforeOutput} requests came first`);
+    assert.ok(d.requestsBeforeOutput < 200, `${d.requestsBeforeOutput} requests came first`);
   },
 
   async "a TTY's restart in mid-line is seen, though it came after the inspection"(t, d) {

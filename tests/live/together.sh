@@ -18,6 +18,7 @@ for FOLLOW; do
     start sh tests/live/transfers.sh
     [ "$extent" = all ] || continue
     start sh tests/live/mock.sh
+    start node tests/live/fairness.js
     start node tests/live/lifecycle.js
     start node tests/live/reattach.js
     start sh tests/live/dockerd.sh sh tests/live/daemon.sh
