@@ -1,12 +1,14 @@
 # Each is a compiler's prefix and the qemu that runs its programs.
 CROSS := s390x-linux-gnu:s390x aarch64-linux-gnu:aarch64 arm-linux-gnueabihf:arm
+# The queue's long simulations take over a minute on each. Its other tests and the drain's target run.
+CROSS_TESTS := $(filter-out loads messages fuzz-queue,$(KERNEL_TESTS))
 STRICT := -Wall -Wextra -Wpedantic -Wconversion -Werror
 
 define cross_test
 $(call test_build,build/cross/$2,$1-gcc -O2 -static -Itests/cross)
 .PHONY: test-cross-$2
 test-cross: test-cross-$2
-test-cross-$2: $(KERNEL_TESTS:%=build/cross/$2/%)
+test-cross-$2: $(CROSS_TESTS:%=build/cross/$2/%)
 	@echo "On $2:" && for test in $$^; do qemu-$2 $3 $$$$test || exit; done
 endef
 $(foreach pair,$(CROSS),$(eval $(call cross_test,$(firstword $(subst :, ,$(pair))),$(lastword $(subst :, ,$(pair))))))
