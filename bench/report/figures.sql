@@ -4,13 +4,16 @@ CREATE TABLE figure(name, text);
 
 -- Waits and loads
 
+-- A sweep may repeat the case, and the maximum is that of every run.
 INSERT INTO figure
 SELECT printf('%s %s', scenario, drain), CASE
     WHEN p50 = 'never' THEN 'is mostly never answered within the run'
     WHEN p99 = 'never' THEN printf('waits %s ms at p50, and at p99 is never answered within the run', p50)
-    WHEN longest = 'never' THEN printf('waits %s ms at p99, and at worst is never answered within the run', p99)
-    ELSE printf('waits %s ms at p99 and %s ms at most', p99, longest) END
-FROM result WHERE scenario = 'attach';
+    WHEN worst = 'never' THEN printf('waits %s ms at p99, and at worst is never answered within the run', p99)
+    ELSE printf('waits %s ms at p99 and %s ms at most', p99, worst) END
+FROM (SELECT *, first_value(longest) OVER (PARTITION BY label, drain ORDER BY longest = 'never' DESC, max_us DESC) AS worst
+    FROM result)
+WHERE scenario = 'attach';
 
 INSERT INTO figure
 SELECT printf('rate %d %s', rate, drain), iif(p50 = 'never', 'never answered', p50 || ' ms') FROM result WHERE scenario = 'rate'

@@ -69,9 +69,13 @@ test_the_pages_and_the_readmes_figures_are_those_of_the_kept_results() {
     assertTrue 'REPORT.md is over 150 lines' "[ $(wc -l <REPORT.md) -le 150 ]"
 }
 
-test_the_readme_gives_the_maximum_beside_p99() {
-    table latency.csv scenario=attach <<END
-drain=timed p99_us=1234 max_us=56789
+test_the_readme_gives_the_maximum_of_every_run_beside_p99() {
+    sweep scenario=attach-connections <<END
+connections=640 drain=timed p99_us=999 max_us=56789
+connections=9000 drain=timed max_us=99999
+END
+    table latency.csv 'scenario=attach connections=640' <<END
+drain=timed p99_us=1234 max_us=5678
 drain=capped wait=900000 cut_us=400000
 END
     render
