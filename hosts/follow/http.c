@@ -12,6 +12,7 @@ typedef struct watcher {
 
 static CURLM *multi;
 static uv_timer_t timer;
+static bool in_timeout;
 
 static void check(CURLMcode code)
 {
@@ -64,7 +65,9 @@ static void on_socket(uv_poll_t *poll, int status, int events)
 static void on_timeout(uv_timer_t *handle)
 {
     (void)handle;
+    in_timeout = true;
     act(CURL_SOCKET_TIMEOUT, 0);
+    in_timeout = false;
 }
 
 static void free_watcher(uv_handle_t *handle)
@@ -104,6 +107,10 @@ static int set_timer(CURLM *handle, long milliseconds, void *unused)
     (void)unused;
     if (milliseconds < 0)
         return uv_timer_stop(&timer);
+    /* libcurl 8.11.1 can ask for 0 for as long as a transfer is paused. An older libuv would
+     * run that timer again and again, and never the turn that ends the pause. */
+    if (milliseconds == 0 && in_timeout)
+        milliseconds = 1;
     return uv_timer_start(&timer, on_timeout, (uint64_t)milliseconds, 0);
 }
 

@@ -14,7 +14,7 @@ build/libcurl/%/unmux-follow: build/libcurl/%/include/curl/curl.h $(FOLLOWER)
 
 .PRECIOUS: build/libcurl/%/include/curl/curl.h
 
-# 8.5.0 reads on while it is paused, and 8.11.1 refuses to remove a handle twice.
+# 8.5.0 reads on while it is paused. 8.11.1 spins then, and refuses to remove a handle twice.
 LIBCURLS ?= system 8.5.0 8.11.1 newest
 QUIRKY_LIBCURLS := 8.5.0 8.11.1
 followers = $(patsubst build/libcurl/system/%,build/%,$(1:%=build/libcurl/%/unmux-follow))

@@ -16,11 +16,11 @@ start() {
 for FOLLOW; do
     export FOLLOW
     start sh tests/live/transfers.sh
+    start node tests/live/reattach.js
     [ "$extent" = all ] || continue
     start sh tests/live/mock.sh
     start node tests/live/fairness.js
     start node tests/live/lifecycle.js
-    start node tests/live/reattach.js
     start sh tests/live/dockerd.sh sh tests/live/daemon.sh
 done
 
