@@ -26,7 +26,7 @@ static void compare(const table *t, const summary *ours)
         const summary *rival = find(t, rivals[i]);
 
         if (rival && !is_cut(rival, rival->median.p99) && !is_cut(ours, ours->median.p99))
-            printf("%s's p99 is %.1f times %s's.\n", rival->drain->name,
+            printf("%s's p99 is %.2f times %s's.\n", rival->drain->name,
                    rival->median.p99 / ours->median.p99, ours->drain->name);
     }
     if (ours == t->baseline || ours->cpu_speed.low == 0 || settings.repeats == 1)

@@ -56,6 +56,8 @@ done
 for workload in tiny bulk huge tty; do
     case $* in *--input*) break ;; esac
     point workload "--workload $workload" --milliseconds 200 "$@"
+    # Such large frames are decoded faster than they are sent, so the backlogs keep running dry.
+    [ $workload != bulk ] || point message-frames '--workload bulk' --connections $many --drains one-read,timed "$@"
 done
 
 point late-joiner '--late-joiner 100M' --drains greedy,timed "$@"

@@ -18,6 +18,7 @@ SELECT *, json_array(scenario, busy, workload, sink_ns, probe_frames, rate, late
         WHEN rate > 0 THEN printf('%,d logs at %.0f%% load', busy, 100 * load)
         WHEN late_bytes > 0 THEN printf('a log of %d MiB in memory', late_bytes >> 20)
         WHEN probe_frames > 1 THEN printf('%,d frames beside %,d backlogs', probe_frames, busy)
+            || iif(workload = 'logs', '', printf(' of `%s`', workload))
         WHEN scenario = 'snowball' THEN 'a rising load'
         WHEN scenario LIKE 'bursts%' THEN printf('%,d logs in bursts', busy)
         ELSE printf('%,d backlogs', busy) || CASE
