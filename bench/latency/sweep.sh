@@ -53,12 +53,16 @@ done
 for cost in 0 10000; do
     point attach-sink "--sink-ns $cost" --connections 64 --milliseconds 400 "$@"
 done
-for workload in tiny bulk huge tty; do
-    case $* in *--input*) break ;; esac
-    point workload "--workload $workload" --milliseconds 200 "$@"
+case $* in
+*--input*) ;; # a capture takes the workloads' place
+*)
+    for workload in tiny bulk huge tty; do
+        point workload "--workload $workload" --milliseconds 200 "$@"
+    done
     # Such large frames are decoded faster than they are sent, so the backlogs keep running dry.
-    [ $workload != bulk ] || point message-frames '--workload bulk' --connections $many --drains one-read,timed "$@"
-done
+    point message-frames '--workload bulk' --connections $many --drains one-read,timed "$@"
+    ;;
+esac
 
 point late-joiner '--late-joiner 100M' --drains greedy,timed "$@"
 point snowball --ramp --timeline $timeline --drains greedy,one-read,timed --milliseconds 1000 --repeats 1 "$@"

@@ -8,7 +8,8 @@ WITH loaded AS (
         -- A real daemon has no set rate, so it takes that of its simulation.
         (SELECT max(load) FROM runs WHERE scenario = r.scenario AND sink_ns = r.sink_ns
             AND (rate = r.rate OR r.source = 'dockerd')) AS share,
-        (SELECT connections FROM runs WHERE rowid >= r.rowid AND connections > 0 ORDER BY rowid) AS busy
+        (SELECT connections FROM runs WHERE rowid >= r.rowid AND connections > 0 ORDER BY rowid) AS busy,
+        iif(workload = 'logs', '', printf(' of `%s`', workload)) AS of_workload
     FROM runs r)
 SELECT *, json_array(scenario, busy, workload, sink_ns, probe_frames, rate, late_bytes, budget_bytes, milliseconds)
         AS point,
@@ -17,8 +18,7 @@ SELECT *, json_array(scenario, busy, workload, sink_ns, probe_frames, rate, late
             iif(source = 'dockerd', '', ', simulated'))
         WHEN rate > 0 THEN printf('%,d logs at %.0f%% load', busy, 100 * load)
         WHEN late_bytes > 0 THEN printf('a log of %d MiB in memory', late_bytes >> 20)
-        WHEN probe_frames > 1 THEN printf('%,d frames beside %,d backlogs', probe_frames, busy)
-            || iif(workload = 'logs', '', printf(' of `%s`', workload))
+        WHEN probe_frames > 1 THEN printf('%,d frames beside %,d backlogs', probe_frames, busy) || of_workload
         WHEN scenario = 'snowball' THEN 'a rising load'
         WHEN scenario LIKE 'bursts%' THEN printf('%,d logs in bursts', busy)
         ELSE printf('%,d backlogs', busy) || CASE
@@ -26,8 +26,7 @@ SELECT *, json_array(scenario, busy, workload, sink_ns, probe_frames, rate, late
             WHEN scenario = 'change' THEN ' turn costly'
             WHEN scenario = 'output' THEN ', one slow output'
             WHEN scenario LIKE '%back-pressure' THEN ', ' || replace(scenario, 'no-', 'no ')
-            ELSE iif(scenario LIKE 'attach%', ' arrive at once', '')
-                || iif(workload = 'logs', '', printf(' of `%s`', workload))
+            ELSE iif(scenario LIKE 'attach%', ' arrive at once', '') || of_workload
                 || iif(sink_ns = 100, '', printf(', %g µs a frame', sink_ns / 1e3)) END
     END AS label
 FROM loaded;
