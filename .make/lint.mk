@@ -1,4 +1,4 @@
-FILES = $(shell find .ci .clusterfuzzlite .make kernel cli model conform corpus hosts bench fuzz tests -type f \
+FILES = $(shell find .ci .clusterfuzzlite .make kernel corpus programs $(wildcard examples) bench fuzz tests -type f \
 	\( $(foreach pattern,$1,-name '$(pattern)' -o) -false \) -not -path '*/node_modules/*')
 # The proof's contracts are in comments, which a formatter would break.
 C_FILES = $(filter-out tests/proof/%,$(call FILES,*.c))
@@ -35,11 +35,11 @@ lint-js: build/npm/lint/installed
 	@$(NPM_LINT)/.bin/prettier --log-level warn --print-width 100 --check $(call FILES,*.js *.ts)
 	@NODE_PATH=$(NPM_LINT) $(NPM_LINT)/.bin/eslint --config .make/eslint.js $(call FILES,*.js)
 	@$(NPM_LINT)/.bin/tsc --noEmit --strict --allowJs --checkJs --target es2022 --module node16 \
-		--typeRoots $(NPM_LINT)/@types --types node hosts/node/*.js bench/*/*.js
+		--typeRoots $(NPM_LINT)/@types --types node programs/node/*.js bench/*/*.js
 
 lint-other:
 	@shellcheck -x $(call FILES,*.sh run)
-	@mandoc -Tlint -Wwarning hosts/*/*.1
+	@mandoc -Tlint -Wwarning programs/*/*.1
 	@! gofmt -d bench/peers | grep .
 	@$(GO) vet bench/peers/stdcopy.go
 	@/usr/bin/flake8 bench/peers

@@ -23,8 +23,8 @@ FILL_IN = sed $(call FILL,PREFIX,$(ABSOLUTE_PREFIX)) $(call FILL,VERSION,$(VERSI
 FOLLOWER := $(if $(wildcard build/unmux-follow)$(filter follow,$(MAKECMDGOALS)),build/unmux-follow)
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
-SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel cli model fuzz conform bench corpus \
-	tests hosts docs SECURITY.md .clusterfuzzlite .make .ci .clang-format .clang-tidy .gitattributes .gitignore
+SOURCES := Makefile LICENSE README.md REPORT.md package.json kernel fuzz bench corpus \
+	tests programs docs SECURITY.md .clusterfuzzlite .make .ci .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 
 .PHONY: install uninstall dist
@@ -33,7 +33,7 @@ install: build/libunmux.a $(if $(SHARED),build/$(SHARED_LIBRARY)) build/unmux $(
 	install -m 755 build/unmux $(FOLLOWER) '$(ROOT)/bin'
 	install -m 644 $(HEADERS) '$(ROOT)/include'
 	install -m 644 build/libunmux.a '$(ROOT)/lib'
-	install -m 644 hosts/filter/unmux.1 $(if $(FOLLOWER),hosts/follow/unmux-follow.1) \
+	install -m 644 programs/filter/unmux.1 $(if $(FOLLOWER),programs/follow/unmux-follow.1) \
 		'$(ROOT)/share/man/man1'
 	for file in $(DESCRIPTIONS); do \
 		$(FILL_IN) kernel/packaging/$${file##*/}.in >'$(ROOT)/'$$file && \

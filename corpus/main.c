@@ -3,9 +3,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/files.h"
-#include "cli/stdout.h"
 #include "gen.h"
+#include "programs/common/files.h"
+#include "programs/common/stdout.h"
 #include "unmux.h"
 
 enum {

@@ -1,6 +1,6 @@
 FUZZ_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 HARNESS := $(wildcard fuzz/harness/*.c)
-FUZZ_SUPPORT := $(HARNESS) $(wildcard model/*.c) corpus/gen.c
+FUZZ_SUPPORT := $(HARNESS) $(wildcard fuzz/model/*.c) corpus/gen.c
 
 FUZZ_TARGET ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
@@ -82,7 +82,7 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/mutator_afl.c fuzz/harness/scale.c model/reference.c $(COMMON)
+build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/mutator_afl.c fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 

@@ -3,7 +3,7 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 KERNEL_TESTS := $(basename $(notdir $(wildcard tests/kernel/*.c))) \
 	$(patsubst fuzz/targets/%.c,fuzz-%,$(wildcard fuzz/targets/*.c))
-TEST_SUPPORT := $(KERNEL) corpus/gen.c $(wildcard model/*.c)
+TEST_SUPPORT := $(KERNEL) corpus/gen.c $(wildcard fuzz/model/*.c)
 TEST_OBJECTS = $(patsubst %.c,$1/obj/%.o,$2)
 
 # Builds the kernel's tests in folder $1, with compiler and flags $2 and libraries $3.

@@ -1,7 +1,7 @@
 #!/bin/sh
 # The drains against a real daemon, and against the feeder at the rate that the daemon gave.
-# Run it through tests/live/dockerd.sh. Arguments go to every run.
-: "${DAEMON_PIDFILE:?run this through tests/live/dockerd.sh}"
+# Run it through bench/daemons/dockerd.sh. Arguments go to every run.
+: "${DAEMON_PIDFILE:?run this through bench/daemons/dockerd.sh}"
 set -eu
 csv=build/results/docker.csv
 log=build/docker.log

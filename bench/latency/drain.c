@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/size.h"
+#include "programs/common/size.h"
 #include "settings.h"
 
 const drain *const drains[DRAINS] = {&idle_drain,     &greedy_drain,    &capped_drain,

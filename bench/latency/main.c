@@ -4,9 +4,9 @@
 #include <sys/resource.h>
 
 #include "bench/allocate.h"
-#include "cli/stdout.h"
 #include "cores.h"
 #include "feeder.h"
+#include "programs/common/stdout.h"
 #include "run.h"
 #include "settings.h"
 #include "sink.h"

@@ -16,6 +16,6 @@ latency-sweep: build/latency
 # daemon comes in bursts.
 DOCKER_BRIEF := --repeats 1 --drains greedy,timed
 latency-docker: build/latency
-	@sh tests/live/dockerd.sh --required sh bench/latency/docker.sh \
+	@sh bench/daemons/dockerd.sh --required sh bench/latency/docker.sh \
 		$(if $(BRIEF),$(DOCKER_BRIEF)) $(LATENCY_FLAGS)
 	@sh bench/report/machine.sh daemon >build/results/docker-machine.csv

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/size.h"
 #include "drain.h"
+#include "programs/common/size.h"
 #include "unmux_drain.h"
 
 #define BY_SCENARIO UINT64_MAX

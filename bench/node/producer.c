@@ -14,8 +14,8 @@
 #include "bench/latency/cores.h"
 #include "bench/latency/feeder.h"
 #include "bench/latency/settings.h"
-#include "cli/size.h"
-#include "cli/stdout.h"
+#include "programs/common/size.h"
+#include "programs/common/stdout.h"
 
 enum {
     CONNECTIONS = 64,

@@ -11,6 +11,6 @@ build/recipe/yielding build/recipe/greedy: build/recipe/logs.c bench/recipe/gate
 		-Wl,--wrap=event_base_dispatch,--wrap=fwrite,--wrap=curl_multi_add_handle,--wrap=curl_multi_remove_handle
 
 bench-recipe: build/recipe/yielding build/recipe/greedy
-	@RECIPE_CSV='$(CURDIR)/build/results/recipe.csv' sh tests/live/dockerd.sh --required \
+	@RECIPE_CSV='$(CURDIR)/build/results/recipe.csv' sh bench/daemons/dockerd.sh --required \
 		sh bench/recipe/run.sh $(or $(RECIPE_FLAGS),$(if $(BRIEF),3 5000 1000))
 	@sh bench/report/machine.sh daemon >build/results/recipe-machine.csv

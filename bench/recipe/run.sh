@@ -1,12 +1,12 @@
 #!/bin/sh
-# Usage: tests/live/dockerd.sh sh run.sh [CONTAINERS [LINES [NANOSECONDS]]]
+# Usage: bench/daemons/dockerd.sh sh run.sh [CONTAINERS [LINES [NANOSECONDS]]]
 # The manual's libcurl recipe against a greedy callback. Each fetches a tenth of every container's
 # log, which shows whether its memory grows, and then the whole. Both must print what docker does.
 # The table also goes to the file $RECIPE_CSV, if that is set.
 set -eu
 containers=${1:-60} lines=${2:-20000}
 export LINE_NS="${3:-10000}"
-: "${DAEMON_PIDFILE:?run this under tests/live/dockerd.sh}"
+: "${DAEMON_PIDFILE:?run this under bench/daemons/dockerd.sh}"
 programs=$PWD/build/recipe
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT

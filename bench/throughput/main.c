@@ -6,9 +6,9 @@
 #include <time.h>
 
 #include "bench/allocate.h"
-#include "cli/stdout.h"
 #include "corpus/gen.h"
 #include "methods.h"
+#include "programs/common/stdout.h"
 #include "shim.h"
 
 enum {

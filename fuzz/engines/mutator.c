@@ -5,7 +5,7 @@
 #include "corpus/random.h"
 #include "fuzz/harness/input.h"
 #include "fuzz/harness/scale.h"
-#include "model/reference.h"
+#include "fuzz/model/reference.h"
 
 enum {
     HEADER = 8,

@@ -2,8 +2,8 @@
  * at the end of the nth slot, which is mapped once, against a guard page. */
 #include "buffers.h"
 
-#include "model/check.h"
-#include "model/guard.h"
+#include "fuzz/model/check.h"
+#include "fuzz/model/guard.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): gcc lacks it */

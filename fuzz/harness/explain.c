@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "model/check.h"
+#include "fuzz/model/check.h"
 
 enum {
     LISTED = 4 /* frames at each end of a stream */

@@ -2,7 +2,7 @@
 #ifndef FUZZ_EXPLAIN_H
 #define FUZZ_EXPLAIN_H
 
-#include "model/reference.h"
+#include "fuzz/model/reference.h"
 
 void explain_decoder(const unmux_decoder *decoder);
 void explain_stream(const uint8_t *wire, size_t size, const ref_stream *ref);

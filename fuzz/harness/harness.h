@@ -4,8 +4,8 @@
 #define FUZZ_HARNESS_H
 
 #include "buffers.h"
+#include "fuzz/model/check.h"
 #include "input.h"
-#include "model/check.h"
 #include "oracle.h"
 #include "stream.h"
 

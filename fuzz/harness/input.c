@@ -3,7 +3,7 @@
 #include "buffers.h"
 #include "counter.h"
 #include "explain.h"
-#include "model/check.h"
+#include "fuzz/model/check.h"
 
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {

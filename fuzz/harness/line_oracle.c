@@ -1,7 +1,7 @@
 #include "line_oracle.h"
 
 #include "buffers.h"
-#include "model/check.h"
+#include "fuzz/model/check.h"
 #include "stream.h"
 
 void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, const ref_stream *ref)

@@ -2,7 +2,7 @@
 #ifndef FUZZ_LINE_ORACLE_H
 #define FUZZ_LINE_ORACLE_H
 
-#include "model/reference_lines.h"
+#include "fuzz/model/reference_lines.h"
 #include "oracle.h"
 #include "unmux_lines.h"
 

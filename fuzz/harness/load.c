@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "buffers.h"
-#include "model/check.h"
-#include "model/loop.h"
+#include "fuzz/model/check.h"
+#include "fuzz/model/loop.h"
 
 enum {
     GROUPS = 4,

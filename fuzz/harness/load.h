@@ -1,4 +1,4 @@
-/* Turns an input into a load for model/loop.h, which checks the queue's bounds on every visit.
+/* Turns an input into a load for fuzz/model/loop.h, which checks the queue's bounds on every visit.
  *
  * settings[0] and [1] are the budget, or [0] the duration and [1] the readings between jumps, and
  * [3] is the clock. The body has six bytes for each of up to four groups of connections: how many,

@@ -3,7 +3,7 @@
 #include "buffers.h"
 #include "counter.h"
 #include "explain.h"
-#include "model/check.h"
+#include "fuzz/model/check.h"
 
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder)
 {

@@ -2,8 +2,8 @@
 #ifndef FUZZ_ORACLE_H
 #define FUZZ_ORACLE_H
 
+#include "fuzz/model/reference.h"
 #include "input.h"
-#include "model/reference.h"
 
 /* What the reference makes of the body, with a new decoder's settings. It lasts for the run. */
 ref_stream fuzz_reference(const fuzz_input *input, const unmux_decoder *decoder);

@@ -3,7 +3,7 @@
 #include "buffers.h"
 #include "corpus/gen.h"
 #include "explain.h"
-#include "model/check.h"
+#include "fuzz/model/check.h"
 #include "scale.h"
 
 enum {

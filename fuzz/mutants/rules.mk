@@ -23,7 +23,7 @@ $(GENERATED)/plain/%.o: %.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -c -o $@ $<
 
-$(GENERATED)/plain/rest.a: $(patsubst %.c,$(GENERATED)/plain/%.o,$(KERNEL) $(wildcard model/*.c))
+$(GENERATED)/plain/rest.a: $(patsubst %.c,$(GENERATED)/plain/%.o,$(KERNEL) $(wildcard fuzz/model/*.c))
 	@rm -f $@ && $(AR) rcs $@ $^
 
 # The planted bugs come last, and alone, since their hunts are timed.

@@ -7,7 +7,7 @@
 #include "corpus/gen.h"
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
-#include "model/turns.h"
+#include "fuzz/model/turns.h"
 
 enum {
     CONNECTIONS = 8,

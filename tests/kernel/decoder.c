@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "model/guard.h"
+#include "fuzz/model/guard.h"
 #include "tests/test.h"
 
 static bytes wire, out, err, message;

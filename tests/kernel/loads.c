@@ -2,7 +2,7 @@
  * microsecond each, and 100 quiet connections share a probe every 200 microseconds. */
 #include <stdlib.h>
 
-#include "model/loop.h"
+#include "fuzz/model/loop.h"
 #include "tests/test.h"
 
 #define RUN (4000 * MS)

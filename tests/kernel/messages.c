@@ -1,6 +1,6 @@
 /* Whole messages, and loads that change, through the pump in a simulated event loop. A poll and a
  * read cost a microsecond each. */
-#include "model/loop.h"
+#include "fuzz/model/loop.h"
 #include "tests/test.h"
 
 #define TURN (50 * US)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The filter, the follower and the Node.js package against a real daemon. Run it through dockerd.sh.
-: "${DAEMON_PIDFILE:?run this through tests/live/dockerd.sh}"
+: "${DAEMON_PIDFILE:?run this through bench/daemons/dockerd.sh}"
 . tests/common.sh
 follow=${FOLLOW:-build/unmux-follow}
 BACKLOG=40000
@@ -48,7 +48,7 @@ test_logs_equal_the_docker_clients() {
 }
 
 test_the_packages_readme_example_runs() {
-    code_block js hosts/node/README.md >"$tmp/example.js"
+    code_block js programs/node/README.md >"$tmp/example.js"
     run 0 node "$tmp/example.js" mixed
     matches printed
 }

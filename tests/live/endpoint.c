@@ -1,7 +1,7 @@
 /* Prints where the follower would find the daemon, and connects to nothing. */
 #include <stdio.h>
 
-#include "hosts/follow/endpoint.h"
+#include "programs/follow/endpoint.h"
 
 int main(void)
 {

@@ -233,7 +233,7 @@ test_make_installs_it_once_it_is_built() {
     [ $follow = build/unmux-follow ] || return 0
     run 0 make install PREFIX="$tmp/prefix"
     run 0 "$tmp/prefix/bin/unmux-follow" logs-interleaved
-    same "$tmp/prefix/share/man/man1/unmux-follow.1" hosts/follow/unmux-follow.1
+    same "$tmp/prefix/share/man/man1/unmux-follow.1" programs/follow/unmux-follow.1
     run 0 make uninstall PREFIX="$tmp/prefix"
     assertEquals '' "$(find "$tmp/prefix" -type f)"
 }

@@ -1,7 +1,7 @@
 build/npm/dockerode/installed:
 	$(call NPM_INSTALL,--ignore-scripts dockerode@5.0.1)
 
-build/tests/endpoint: tests/live/endpoint.c hosts/follow/endpoint.c $(COMMON)
+build/tests/endpoint: tests/live/endpoint.c programs/follow/endpoint.c $(COMMON)
 	$(COMPILE) -lcurl
 
 # conda-forge's libcurl of each version, and a follower that is linked with it.

@@ -21,7 +21,7 @@ for FOLLOW; do
     start sh tests/live/mock.sh
     start node tests/live/fairness.js
     start node tests/live/lifecycle.js
-    start sh tests/live/dockerd.sh sh tests/live/daemon.sh
+    start sh bench/daemons/dockerd.sh sh tests/live/daemon.sh
 done
 
 status=0

@@ -12,7 +12,7 @@ const { demuxStream } = require("unmux");
 const { HI, ERR, collector, repeat } = require("./common.js");
 
 const AsyncFunction = (async () => {}).constructor;
-const examples = fs.readFileSync("hosts/node/README.md", "utf8").match(/(?<=```js\n)[^]*?(?=```)/g);
+const examples = fs.readFileSync("programs/node/README.md", "utf8").match(/(?<=```js\n)[^]*?(?=```)/g);
 
 function runExample(word, variables) {
   const scope = { demuxStream, events, util, ...variables };

@@ -61,7 +61,7 @@ test("a git URL installs with no compiler", (t) => {
     ".gitignore",
     ".gitattributes",
     "LICENSE",
-    "hosts",
+    "programs",
     "kernel",
   );
   const git = (...args) => execFileSync("git", args, { cwd, env: { PATH: process.env.PATH } });
@@ -73,7 +73,7 @@ test("a git URL installs with no compiler", (t) => {
 
 test("the manifest for git differs from the tarball's only in its paths", () => {
   const forGit = fs.readFileSync("package.json", "utf8");
-  assert.deepEqual(JSON.parse(forGit.replaceAll("hosts/node/", "")), manifest);
+  assert.deepEqual(JSON.parse(forGit.replaceAll("programs/node/", "")), manifest);
 });
 
 test("it loads in 16 GB of address space", () => {
@@ -81,7 +81,7 @@ test("it loads in 16 GB of address space", () => {
 });
 
 const build = (cwd, action, env) =>
-  spawnSync("sh", ["hosts/node/wasm/build.sh", action], {
+  spawnSync("sh", ["programs/node/wasm/build.sh", action], {
     cwd,
     env: { ...process.env, ...env },
     encoding: "utf8",
@@ -94,9 +94,9 @@ test("the committed WebAssembly matches the source", (t) => {
 });
 
 test("that check notices a change, under this compiler or another", (t) => {
-  const cwd = copyOf(t, "hosts/node", "kernel");
+  const cwd = copyOf(t, "programs/node", "kernel");
   const clang = process.env.CLANG ?? "clang";
-  const modules = `${cwd}/hosts/node/modules.js`;
+  const modules = `${cwd}/programs/node/modules.js`;
   assert.equal(build(cwd, "make", { CLANG: `${clang} -fno-inline` }).status, 0);
   assert.match(build(cwd, "check").stderr, /not what its compiler makes/);
 

@@ -2,7 +2,7 @@
 #ifndef CONFORM_INPUT_H
 #define CONFORM_INPUT_H
 
-#include "model/reference.h"
+#include "fuzz/model/reference.h"
 
 /* The status when the decoder could not be tested at all. A decoder that fails gives 1. */
 enum {

@@ -1,9 +1,9 @@
 /* unmux-conform: tests any program that decodes Docker's multiplexed stream. */
 #include <inttypes.h>
 
-#include "cli/files.h"
-#include "cli/stdout.h"
 #include "explain.h"
+#include "programs/common/files.h"
+#include "programs/common/stdout.h"
 #include "rank.h"
 #include "shrink.h"
 #include "start.h"

@@ -1,4 +1,4 @@
-FILTER := $(wildcard hosts/filter/*.c)
+FILTER := $(wildcard programs/filter/*.c)
 
 build/unmux: $(FILTER) build/libunmux.a $(COMMON)
 	$(COMPILE)

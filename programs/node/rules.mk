@@ -1,8 +1,8 @@
 TARBALL := build/unmux-$(VERSION).tgz
 MANIFEST := awk '{ print } /^  "name":/ { print "  \"version\": \"$(VERSION)\"," }' \
-	hosts/node/package.json
+	programs/node/package.json
 
-$(TARBALL): $(wildcard hosts/node/*.*) LICENSE
+$(TARBALL): $(wildcard programs/node/*.*) LICENSE
 	rm -rf build/package && mkdir -p build/package && cp $^ build/package
 	$(MANIFEST) >build/package/package.json
 	cd build/package && npm pack --silent --pack-destination ..
@@ -17,5 +17,5 @@ node: $(TARBALL)
 # modules.js and the root's manifest are committed, so that installing from git needs no compiler and
 # no make. test-node checks both.
 node-wasm:
-	sh hosts/node/wasm/build.sh make
-	$(MANIFEST) | sed 's|"\([^" ]*\.[jt]s"\)|"hosts/node/\1|g' >package.json
+	sh programs/node/wasm/build.sh make
+	$(MANIFEST) | sed 's|"\([^" ]*\.[jt]s"\)|"programs/node/\1|g' >package.json

@@ -3,11 +3,11 @@
  * short time, and to serve a connection is to pump it. */
 #include <sys/resource.h>
 
-#include "cli/stdout.h"
 #include "docker.h"
 #include "ending.h"
 #include "memory.h"
 #include "output.h"
+#include "programs/common/stdout.h"
 #include "roster.h"
 #include "show.h"
 

@@ -1,4 +1,4 @@
-CONFORM := $(wildcard conform/*.c) corpus/gen.c model/reference.c
+CONFORM := $(wildcard fuzz/conform/*.c) corpus/gen.c fuzz/model/reference.c
 
 build/unmux-conform: $(CONFORM) $(COMMON)
 	$(COMPILE)

@@ -1,13 +1,13 @@
 #!/bin/sh
 # Usage: build.sh make|check
-# Makes hosts/node/modules.js, the kernel as WebAssembly, or checks that it matches the source.
+# Makes programs/node/modules.js, the kernel as WebAssembly, or checks that it matches the source.
 #
 # Compilers differ in what they emit. So the file names its compiler, and the same one must give the
 # same bytes again. Under any other, the check rests on a digest of the sources and the module.
 set -eu
 action=$1
-modules=hosts/node/modules.js
-here=hosts/node/wasm
+modules=programs/node/modules.js
+here=programs/node/wasm
 clang=${CLANG:-clang}
 linker=${WASM_LD:-wasm-ld}
 tmp=$(mktemp -d)

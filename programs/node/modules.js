@@ -1,6 +1,6 @@
 // The kernel as WebAssembly, in base64 so that bundlers keep it. Made by make node-wasm.
 // Compiler: Debian clang version 14.0.6, Debian LLD 14.0.6
-// Digest: 62d5b1a44557a6d8e2e322102e20bf34c939f7afb421b4d7eb42147ce4eeb52b
+// Digest: 035ba79e97c0759edd6806e5bb61436f0feb91ac4e2640454846c30ebe7e9a8b
 exports.kernel = `
 AGFzbQEAAAABQgxgAn9/AX9gAn9/AGAAAXxgA39/fwF/YAABf2ABfwF/YAN/f38AYAR/f39/AX9gAABgAX8AYAABfmAFf39/f38B
 fwI6AwNlbnYJaG9zdF9jb3B5AAEDZW52EWhvc3RfbWlsbGlzZWNvbmRzAAIDZW52Cmhvc3RfdmlzaXQAAwMgHwQEBAQEBQYCBAQD

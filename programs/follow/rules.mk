@@ -1,4 +1,4 @@
-FOLLOWER = $(wildcard hosts/follow/*.c) build/libunmux.a $(COMMON)
+FOLLOWER = $(wildcard programs/follow/*.c) build/libunmux.a $(COMMON)
 FOLLOWER_LIBRARIES := -luv -lcurl -ljansson
 
 build/unmux-follow: $(FOLLOWER)

@@ -4,7 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/size.h"
+#include "programs/common/size.h"
 
 static const char help[] =
     "Usage: unmux [OPTION]... [FILE]\n"

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <stdarg.h>
 
-#include "cli/files.h"
+#include "programs/common/files.h"
 
 static _Alignas(64) uint8_t in_bytes[READ_SIZE], out_bytes[READ_SIZE], err_bytes[READ_SIZE];
 static file in, own_err, outputs[2];

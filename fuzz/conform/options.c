@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "cli/size.h"
+#include "programs/common/size.h"
 
 static void help(void)
 {

@@ -1,1 +1,0 @@
-include hosts/filter/rules.mk hosts/follow/rules.mk hosts/node/rules.mk

@@ -1,0 +1,1 @@
+include programs/filter/rules.mk programs/follow/rules.mk programs/node/rules.mk
