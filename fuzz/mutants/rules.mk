@@ -13,7 +13,8 @@ $(GENERATED)/kernel.so: $(KERNEL) $(COMMON)
 
 $(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o $(MUTANT_SUPPORT) \
 		$(GENERATED)/kernel.so
-	@$(MUTANT_CC) -o $@ $^
+	@$(MUTANT_CC) -o $@ $^ $($(@F)_LIBS)
+$(call own_sources,$(GENERATED)/,$(GENERATED)/obj)
 
 # The tests that try what the seeds let through. They are long, so they get no sanitizer.
 MUTANT_TESTS := $(patsubst %,$(GENERATED)/plain/tests/%.o,shortcuts/work \
