@@ -19,6 +19,11 @@ static void name_the_input(int number)
     fprintf(stderr, "The input was %s\n", input_name); /* NOLINT(bugprone-signal-handler) */
 }
 
+__attribute__((constructor)) static void name_the_input_on_abort(void)
+{
+    signal(SIGABRT, name_the_input);
+}
+
 TEST(holds_on_seeds_and_past_findings)
 {
     static bytes input;
@@ -58,13 +63,4 @@ TEST(holds_on_seeded_random_streams)
         snprintf(input_name, sizeof input_name, "random stream %d", (int)seed);
         LLVMFuzzerTestOneInput(input, size);
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(holds_on_seeds_and_past_findings),
-                                       cmocka_unit_test(holds_on_seeded_random_streams)};
-
-    signal(SIGABRT, name_the_input);
-    return cmocka_run_group_tests_name("properties of " TARGET, tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* What the kernel's tests share: cmocka, and a way to write streams. */
+/* What the C tests share: cmocka, a main() that runs every TEST, and a way to write streams. Only
+ * one file of a test program includes this. */
 #ifndef TESTS_TEST_H
 #define TESTS_TEST_H
 
@@ -12,7 +13,30 @@
 
 #include "unmux.h"
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+static struct CMUnitTest registered_tests[256];
+static size_t registered_count;
+
+static inline void register_test(const char *name, void (*test)(void **state))
+{
+    assert_true(registered_count < sizeof registered_tests / sizeof *registered_tests);
+    registered_tests[registered_count++] = (struct CMUnitTest){.name = name, .test_func = test};
+}
+
+/* Defines a test, which registers itself before main() starts: TEST(it_behaves_so) { ... } */
+#define TEST(name)                                                                                 \
+    static void name(void **state);                                                                \
+    __attribute__((constructor)) static void register_##name(void)                                 \
+    {                                                                                              \
+        register_test(#name, name);                                                                \
+    }                                                                                              \
+    static void name(void **state __attribute__((unused)))
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    assert_true(registered_count > 0);
+    return _cmocka_run_group_tests(argv[0], registered_tests, registered_count, NULL, NULL) != 0;
+}
 
 /* A string literal as input, and two frames that many tests use. */
 #define INPUT(literal) ((unmux_input){(const uint8_t *)(literal), sizeof(literal) - 1})

@@ -7,10 +7,10 @@
 #include <stdlib.h>
 
 struct CMUnitTest {
-    void (*run)(void **state);
+    const char *name;
+    void (*test_func)(void **state);
 };
 
-#define cmocka_unit_test(function) ((struct CMUnitTest){function})
 #define fail_msg(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
 #define assert_true(claim) ((claim) ? (void)0 : fail_msg("%s:%d: %s", __FILE__, __LINE__, #claim))
 #define assert_false(claim) assert_true(!(claim))
@@ -18,13 +18,12 @@ struct CMUnitTest {
 #define assert_in_range(n, low, high) assert_true((uint64_t)(n) - (low) <= (uint64_t)(high) - (low))
 #define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
 #define assert_memory_equal(a, b, size) assert_true(memcmp(a, b, size) == 0)
-#define cmocka_run_group_tests_name(name, tests, setup, teardown)                                  \
-    run_tests(name, tests, sizeof(tests) / sizeof *(tests))
+#define _cmocka_run_group_tests(name, tests, count, setup, teardown) run_tests(name, tests, count)
 
 static inline int run_tests(const char *name, const struct CMUnitTest *tests, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        tests[i].run(NULL);
+        tests[i].test_func(NULL);
     printf("  %s: %zu passed\n", name, count);
     return 0;
 }

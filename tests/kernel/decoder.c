@@ -200,29 +200,3 @@ TEST(a_length_is_read_in_wire_order)
         assert_int_equal(d.remaining, 0x03000000 - 14);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(state_fits_in_32_bytes),
-        cmocka_unit_test(frames_survive_a_cut_at_every_offset),
-        cmocka_unit_test(tty_output_is_unchanged_in_auto_mode_and_malformed_when_framed),
-        cmocka_unit_test(tty_output_is_delivered_at_once),
-        cmocka_unit_test(auto_mode_loses_none_of_the_bytes_that_it_held),
-        cmocka_unit_test(auto_mode_decides_once),
-        cmocka_unit_test(raw_mode_passes_a_lookalike_through),
-        cmocka_unit_test(a_lying_length_gives_its_bytes_and_then_a_cut),
-        cmocka_unit_test(a_daemon_error_is_a_stream_of_its_own),
-        cmocka_unit_test(a_cut_stream_is_not_clean),
-        cmocka_unit_test(an_empty_frame_is_one_empty_piece_and_not_the_end),
-        cmocka_unit_test(stderr_inside_a_character_leaves_it_whole),
-        cmocka_unit_test(pieces_mark_where_a_frame_starts_and_ends),
-        cmocka_unit_test(errors_stick_and_point_at_their_header),
-        cmocka_unit_test(putting_nothing_back_changes_nothing),
-        cmocka_unit_test(the_version_is_the_same_as_text_and_as_a_number),
-        cmocka_unit_test(headers_are_big_endian),
-        cmocka_unit_test(a_length_is_read_in_wire_order),
-    };
-
-    return cmocka_run_group_tests_name("decoder", tests, NULL, NULL);
-}

@@ -118,17 +118,3 @@ TEST(a_sink_that_fails_takes_nothing_and_stops_the_drain)
         assert_text(&out, "hi\nhi\n");
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_turn_exceeds_its_budget_on_any_workload),
-        cmocka_unit_test(a_spent_budget_does_nothing),
-        cmocka_unit_test(with_no_budget_one_call_offers_each_frame_once),
-        cmocka_unit_test(a_sink_that_refuses_stops_consumption_and_loses_nothing),
-        cmocka_unit_test(the_rest_of_a_piece_is_offered_again),
-        cmocka_unit_test(a_sink_that_fails_takes_nothing_and_stops_the_drain),
-    };
-
-    return cmocka_run_group_tests_name("drain", tests, NULL, NULL);
-}

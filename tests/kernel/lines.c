@@ -320,29 +320,3 @@ TEST(a_length_is_read_in_wire_order)
     assert_int_equal(unmux_drain_lines(&d, &in, NULL, &lines, sink, &log), UNMUX_NEED_INPUT);
     assert_int_equal(d.remaining, 0x03000000 - 14);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(lines_are_joined_separated_and_kept_apart_by_stream),
-        cmocka_unit_test(a_line_within_one_piece_is_not_copied),
-        cmocka_unit_test(a_cut_line_has_one_timestamp_only_if_they_were_promised),
-        cmocka_unit_test(a_cut_tty_line_has_one_timestamp),
-        cmocka_unit_test(every_form_of_prefix_is_given_apart),
-        cmocka_unit_test(text_that_lacks_the_promised_prefix_is_kept_whole),
-        cmocka_unit_test(a_line_longer_than_the_buffer_comes_in_marked_parts),
-        cmocka_unit_test(lines_that_share_a_frame_each_cost_the_budget),
-        cmocka_unit_test(a_tty_fragment_that_the_daemon_lengthened_loses_its_repeat),
-        cmocka_unit_test(lengthened_details_lose_their_repeat_too),
-        cmocka_unit_test(a_timestamp_where_dockerd_puts_none_stays_as_text),
-        cmocka_unit_test(a_new_timestamp_can_stand_for_a_dropped_newline),
-        cmocka_unit_test(a_new_timestamp_ends_a_line_only_if_asked),
-        cmocka_unit_test(other_details_start_another_line),
-        cmocka_unit_test(no_part_ends_inside_a_character),
-        cmocka_unit_test(a_character_survives_a_repeated_prefix_and_stderr_inside_it),
-        cmocka_unit_test(a_prompt_can_be_had_now_and_the_rest_of_its_line_later),
-        cmocka_unit_test(a_length_is_read_in_wire_order),
-    };
-
-    return cmocka_run_group_tests_name("lines", tests, NULL, NULL);
-}

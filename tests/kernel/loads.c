@@ -198,19 +198,3 @@ TEST(no_clock_makes_a_turn_endless_or_starves_anyone)
         assert_in_range(least_share(64), 50, 100);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(backlogs_that_wake_together_cost_one_look_each),
-        cmocka_unit_test(one_that_wakes_after_a_crowd_waits_for_neither_its_looks_nor_its_turns),
-        cmocka_unit_test(a_costly_sink_does_not_stretch_the_turn),
-        cmocka_unit_test(only_the_first_burst_delays_the_quiet),
-        cmocka_unit_test(shares_are_of_time_whatever_a_frame_costs),
-        cmocka_unit_test(a_flood_of_new_connections_leaves_the_backlog_a_quarter_of_the_loop),
-        cmocka_unit_test(counted_turns_bound_the_wait_behind_backlogs_that_wake_together),
-        cmocka_unit_test(no_clock_makes_a_turn_endless_or_starves_anyone),
-    };
-
-    return cmocka_run_group_tests_name("loads", tests, NULL, NULL);
-}

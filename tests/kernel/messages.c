@@ -228,19 +228,3 @@ TEST(a_slow_output_is_shared_equally_and_a_message_goes_ahead)
         expect_equal_shares(50);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_message_waits_for_its_own_work_whatever_the_crowd),
-        cmocka_unit_test(so_does_one_huge_frame_and_it_stretches_no_turn),
-        cmocka_unit_test(a_sink_with_a_price_for_each_call_is_not_fed_crumbs),
-        cmocka_unit_test(cheap_frames_leave_no_buffers_either),
-        cmocka_unit_test(a_burst_or_a_pause_is_soon_forgotten),
-        cmocka_unit_test(costs_and_sizes_may_change_a_thousandfold_either_way),
-        cmocka_unit_test(a_stream_of_new_connections_is_quick_and_leaves_the_backlogs_their_shares),
-        cmocka_unit_test(a_slow_output_is_shared_equally_and_a_message_goes_ahead),
-    };
-
-    return cmocka_run_group_tests_name("messages", tests, NULL, NULL);
-}

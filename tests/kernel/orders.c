@@ -175,13 +175,3 @@ TEST(nor_does_any_on_a_backlog_and_two_that_have_just_woken)
     wake(2);
     explore();
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_order_of_operations_on_an_empty_queue_loses_or_starves_anyone),
-        cmocka_unit_test(nor_does_any_on_a_backlog_and_two_that_have_just_woken),
-    };
-
-    return cmocka_run_group_tests_name("orders", tests, NULL, NULL);
-}

@@ -28,13 +28,3 @@ TEST(the_portable_path_runs_on_any_processor)
     assert_int_equal(unmux_split(&d, &in, &s), UNMUX_NEED_INPUT);
     assert_int_equal(out.size, 1000);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_fastest_path_is_avx2_just_where_that_can_be_used),
-        cmocka_unit_test(the_portable_path_runs_on_any_processor),
-    };
-
-    return cmocka_run_group_tests_name("paths", tests, NULL, NULL);
-}

@@ -352,32 +352,3 @@ TEST(each_action_has_a_text_of_its_own)
             assert_true(strcmp(unmux_action_text((unmux_action)a),
                                unmux_action_text((unmux_action)b)) != 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_ending_is_named_and_loses_nothing_that_came_before),
-        cmocka_unit_test(of_several_reasons_the_gravest_is_given),
-        cmocka_unit_test(an_idle_connection_needs_no_buffer),
-        cmocka_unit_test(a_missing_buffer_is_not_a_clean_end),
-        cmocka_unit_test(a_full_sink_stops_the_reading),
-        cmocka_unit_test(a_failed_sink_is_not_a_full_one_and_is_never_called_again),
-        cmocka_unit_test(a_small_budget_makes_a_small_read),
-        cmocka_unit_test(a_message_that_just_fits_its_frames_needs_no_second_call),
-        cmocka_unit_test(actions_have_the_values_of_the_statuses_that_they_match),
-        cmocka_unit_test(a_fed_connection_with_nothing_to_drain_has_not_ended),
-        cmocka_unit_test(a_feed_is_taken_whole_or_not_at_all_and_never_moves_what_is_left),
-        cmocka_unit_test(a_feed_waits_for_bytes_that_lie_in_an_earlier_buffer),
-        cmocka_unit_test(a_transfer_that_ends_on_refused_bytes_is_not_complete),
-        cmocka_unit_test(only_the_first_end_counts),
-        cmocka_unit_test(a_closed_connection_never_pauses_its_transfer),
-        cmocka_unit_test(a_feed_that_could_never_fit_is_an_error_and_not_a_pause),
-        cmocka_unit_test(a_fed_connection_needs_a_sink_and_both_line_buffers),
-        cmocka_unit_test(bytes_fed_after_the_end_are_not_lost_in_silence),
-        cmocka_unit_test(a_fed_tty_needs_one_line_buffer),
-        cmocka_unit_test(a_connection_that_reads_can_do_without_line_buffers),
-        cmocka_unit_test(each_action_has_a_text_of_its_own),
-    };
-
-    return cmocka_run_group_tests_name("pump", tests, NULL, NULL);
-}

@@ -267,26 +267,3 @@ TEST(a_visit_is_not_made_smaller_when_that_saves_no_time)
     unmux_queue_turn_for(&queue, 3000, a_microsecond_a_visit, serve);
     assert_in_range(spent, 32768, SIZE_MAX);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_quiet_connection_is_served_in_the_next_turn_however_many_are_busy),
-        cmocka_unit_test(waking_again_and_again_leaves_the_backlogs_their_part),
-        cmocka_unit_test(the_host_is_told_to_come_back_until_all_is_served),
-        cmocka_unit_test(wake_ups_with_nothing_to_do_still_spend_the_budget),
-        cmocka_unit_test(a_removed_connection_is_not_served),
-        cmocka_unit_test(a_serve_that_removes_and_wakes_itself_gets_only_its_share),
-        cmocka_unit_test(a_new_connection_in_an_old_ones_memory_does_not_take_its_place),
-        cmocka_unit_test(one_stalled_look_does_not_send_a_quiet_connection_to_the_backlog),
-        cmocka_unit_test(looks_that_are_always_costly_get_half_of_the_loop_at_most),
-        cmocka_unit_test(a_count_of_0_stands_for_its_default),
-        cmocka_unit_test(a_duration_of_0_stands_for_the_default),
-        cmocka_unit_test(a_host_can_ask_whether_anything_is_queued),
-        cmocka_unit_test(a_serve_can_end_its_turn_and_no_later_one),
-        cmocka_unit_test(a_budget_of_few_frames_does_not_cut_them_small),
-        cmocka_unit_test(a_visit_is_not_made_smaller_when_that_saves_no_time),
-    };
-
-    return cmocka_run_group_tests_name("queue", tests, NULL, NULL);
-}

@@ -37,13 +37,3 @@ TEST(a_length_is_read_in_wire_order)
     assert_int_equal(d.remaining, 0x03000000 - 36);
     assert_int_equal(out.size, 3 + 36);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_decoder_knows_the_stream_of_the_last_frame),
-        cmocka_unit_test(a_length_is_read_in_wire_order),
-    };
-
-    return cmocka_run_group_tests_name("split", tests, NULL, NULL);
-}

@@ -507,33 +507,3 @@ TEST(behind_a_full_output_a_byte_costs_its_part_of_a_wait_of_1_to_512_turns)
         }
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_stay_ends_with_the_visit_that_completes_its_time),
-        cmocka_unit_test(a_counted_stay_ends_with_the_visit_that_completes_its_bytes_or_frames),
-        cmocka_unit_test(a_budget_of_one_byte_or_one_frame_is_a_whole_stay),
-        cmocka_unit_test(a_backlog_that_gets_slower_has_twice_its_stay_to_drain_what_it_read),
-        cmocka_unit_test(a_backlog_that_gets_faster_still_has_about_its_stay),
-        cmocka_unit_test(a_look_is_4_frames_or_2_kib),
-        cmocka_unit_test(a_look_in_parts_is_no_larger),
-        cmocka_unit_test(only_one_that_last_needed_more_than_a_look_wakes_as_fresh),
-        cmocka_unit_test(the_top_two_lists_are_served_from_both_ends_and_the_young_in_rotation),
-        cmocka_unit_test(a_higher_list_has_a_head_start_of_512_turns_and_then_half_of_the_time),
-        cmocka_unit_test(work_with_nobody_below_uses_none_of_the_head_start),
-        cmocka_unit_test(youth_lasts_512_turns_of_work),
-        cmocka_unit_test(alone_it_lasts_64_times_as_long),
-        cmocka_unit_test(one_whose_youth_is_over_does_not_age_the_others_with_its_last_stay),
-        cmocka_unit_test(a_visit_aims_at_a_quarter_of_a_turn_with_1_to_128_frames),
-        cmocka_unit_test(so_does_a_visit_inside_one_huge_frame),
-        cmocka_unit_test(small_costly_frames_are_read_2_kib_at_a_time),
-        cmocka_unit_test(one_long_visit_is_enough_to_learn_that_costs_have_risen),
-        cmocka_unit_test(a_turn_ends_with_the_visit_that_completes_its_duration),
-        cmocka_unit_test(a_still_clock_ends_a_turn_after_32_bytes_or_half_a_frame_a_nanosecond),
-        cmocka_unit_test(a_count_of_0_frames_stands_for_its_default),
-        cmocka_unit_test(behind_a_full_output_a_byte_costs_its_part_of_a_wait_of_1_to_512_turns),
-    };
-
-    return cmocka_run_group_tests_name("stays", tests, NULL, NULL);
-}

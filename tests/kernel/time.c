@@ -85,17 +85,3 @@ TEST(a_cut_timestamp_is_refused)
     for (size_t size = 0; size < strlen(whole); size++)
         refuse(whole, size);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_spelling_gives_the_same_instant),
-        cmocka_unit_test(a_prefix_can_be_passed_as_it_is),
-        cmocka_unit_test(leap_days_follow_the_calendar),
-        cmocka_unit_test(the_whole_range_of_64_bits_is_reached),
-        cmocka_unit_test(a_bad_timestamp_is_refused),
-        cmocka_unit_test(a_cut_timestamp_is_refused),
-    };
-
-    return cmocka_run_group_tests_name("time", tests, NULL, NULL);
-}

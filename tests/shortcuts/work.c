@@ -180,19 +180,3 @@ TEST(dockerds_timestamp_is_tested_in_words)
         assert_in_range(join(true, details, 0).calls - unstamped, 1, 15 * FRAMES);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_decoder_reads_a_whole_frames_header_at_once),
-        cmocka_unit_test(the_split_copies_frames_of_up_to_2_kib_in_blocks),
-        cmocka_unit_test(the_split_leaves_longer_frames_to_memcpy),
-        cmocka_unit_test(the_split_goes_back_to_narrow_blocks_after_a_wide_one),
-        cmocka_unit_test(the_split_takes_the_path_that_it_is_given),
-        cmocka_unit_test(frames_of_one_line_each_are_not_taken_as_pieces),
-        cmocka_unit_test(whole_lines_resume_after_a_line_that_was_cut),
-        cmocka_unit_test(dockerds_timestamp_is_tested_in_words),
-    };
-
-    return cmocka_run_group_tests_name("work", tests, NULL, NULL);
-}
