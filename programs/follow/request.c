@@ -99,7 +99,8 @@ static void aim(CURL *easy, const endpoint *daemon)
     curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L); /* or a vanished host seems quiet */
     curl_easy_setopt(easy, CURLOPT_CAINFO, daemon->authority);
-    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    /* This folder holds nothing. From libcurl 8.21, a null path means the system's authorities. */
+    curl_easy_setopt(easy, CURLOPT_CAPATH, "/dev/null");
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, daemon->authority ? 1L : 0L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, daemon->authority ? 2L : 0L);
     curl_easy_setopt(easy, CURLOPT_SSLCERT, daemon->certificate);

@@ -4,6 +4,9 @@ build/npm/dockerode/installed:
 build/tests/endpoint: tests/live/endpoint.c programs/follow/endpoint.c $(COMMON)
 	$(COMPILE) -lcurl
 
+build/tests/ca_folder.so: tests/live/ca_folder.c build/flags
+	$(COMPILE) -shared -fPIC -ldl
+
 # conda-forge's libcurl of each version, and a follower that is linked with it.
 build/libcurl/%/include/curl/curl.h:
 	micromamba create -q -y -p $(CURDIR)/build/libcurl/$* --override-channels -c conda-forge libcurl$(filter-out =newest,=$*)
@@ -18,7 +21,7 @@ build/libcurl/%/unmux-follow: build/libcurl/%/include/curl/curl.h $(FOLLOWER)
 LIBCURLS ?= system 8.5.0 8.11.1 newest
 QUIRKY_LIBCURLS := 8.5.0 8.11.1
 followers = $(patsubst build/libcurl/system/%,build/%,$(1:%=build/libcurl/%/unmux-follow))
-LIVE_NEEDS := all build/tests/endpoint build/npm/unmux/installed build/npm/dockerode/installed
+LIVE_NEEDS := all build/tests/endpoint build/tests/ca_folder.so build/npm/unmux/installed build/npm/dockerode/installed
 
 .PHONY: test-live test-libcurl test-libcurl-brief
 test-live: $(LIVE_NEEDS) build/unmux-follow
@@ -27,5 +30,5 @@ test-live: $(LIVE_NEEDS) build/unmux-follow
 test-libcurl: $(LIVE_NEEDS) $(call followers,$(LIBCURLS))
 	for follow in $(call followers,$(LIBCURLS)); do sh tests/live/together.sh all $$follow || exit; done
 
-test-libcurl-brief: $(call followers,$(QUIRKY_LIBCURLS))
-	sh tests/live/together.sh brief $^
+test-libcurl-brief: build/tests/ca_folder.so $(call followers,$(QUIRKY_LIBCURLS))
+	sh tests/live/together.sh brief $(filter %-follow,$^)

@@ -6,7 +6,7 @@
 # One certificate is the authority, the daemon's and the client's.
 make_certificate() {
     mkdir -p "$1"
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "/CN=${1##*/}" \
         -addext subjectAltName=IP:127.0.0.1 -keyout "$1/key.pem" -out "$1/cert.pem" 2>/dev/null
     cp "$1/cert.pem" "$1/ca.pem"
 }
@@ -77,6 +77,17 @@ test_tls_verifies_the_daemon_by_the_given_authority() {
     rm "$tmp/other/ca.pem"
     run 1 "$@" DOCKER_TLS_VERIFY=1 $follow logs-interleaved
     mentions "$tmp/err" "$tmp/other/ca.pem"
+}
+
+test_tls_does_not_trust_the_folder_of_authorities_that_libcurl_was_built_with() {
+    make_certificate "$tmp/given"
+    cp "$tmp/cert.pem" "$tmp/key.pem" "$tmp/given"
+    mkdir "$tmp/system" && cp "$tmp/ca.pem" "$tmp/system" && openssl rehash "$tmp/system"
+    set -- env DOCKER_HOST="$secure" DOCKER_TLS_VERIFY=1 CA_FOLDER="$tmp/system" \
+        LD_PRELOAD="$top/build/tests/ca_folder.so"
+    run 0 "$@" DOCKER_CERT_PATH="$tmp" $follow logs-interleaved
+    run 1 "$@" DOCKER_CERT_PATH="$tmp/given" $follow logs-interleaved
+    mentions "$tmp/err" certificate
 }
 
 # shellcheck source=/dev/null
