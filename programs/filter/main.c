@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "io.h"
-#include "misframed.h"
+#include "stray.h"
 #include "unmux_lines.h"
 
 enum {
@@ -18,6 +18,7 @@ static const char causes[] =
 static unmux_decoder decoder;
 static unmux_splitter splitter;
 static unmux_lines lines;
+static stray_search stray;
 static uint64_t unlisted; /* the offset of the next frame to list */
 static bool daemon_failed;
 static bool message_open; /* the daemon's text so far does not end in a newline */
@@ -106,11 +107,33 @@ static void write_list(unmux_input in)
     io_flush();
 }
 
+static void report_stray_frame(void)
+{
+    io_tellf("unmux: no header at offset 0, but a frame at offset %" PRIu64 "\n%s", stray.found,
+             causes);
+}
+
+/* A stray frame is only a suspicion, so it is reported and the output goes on. */
+static void decode_and_search(void (*decode)(unmux_input), unmux_input in)
+{
+    const size_t searched = stray_scan(&stray, in);
+
+    decode((unmux_input){in.data, searched});
+    if (in.size == 0)
+        stray_finish(&stray);
+    if (stray.found) {
+        report_stray_frame();
+        decode((unmux_input){in.data + searched, in.size - searched});
+    }
+}
+
 static int verdict(void)
 {
     const unmux_error error = unmux_finish(&decoder);
 
     end_message();
+    if (stray.found)
+        return EXIT_MALFORMED;
     if (!error)
         return daemon_failed ? EXIT_DAEMON_ERROR : EXIT_SUCCESS;
     io_tellf("unmux: %s at offset %" PRIu64, unmux_strerror(error), decoder.offset);
@@ -130,11 +153,13 @@ int main(int argc, char **argv)
 {
     static uint8_t out_line[LINE_CAPACITY], err_line[LINE_CAPACITY];
     const options o = parse_options(argc, argv);
-    void (*const decode)(unmux_input) = o.list    ? write_list
-                                        : o.lines ? write_lines
-                                                  : write_payloads;
+    void (*decode)(unmux_input) = write_payloads;
     unmux_input in;
 
+    if (o.list)
+        decode = write_list;
+    if (o.lines)
+        decode = write_lines;
     decoder = (unmux_decoder){.mode = o.mode, .max_frame = o.max_frame};
     lines = (unmux_lines){.out = {.data = out_line, .capacity = sizeof out_line},
                           .err = {.data = err_line, .capacity = sizeof err_line},
@@ -146,12 +171,10 @@ int main(int argc, char **argv)
 
     do {
         in = io_read();
-        const size_t stray = o.mode == UNMUX_AUTO ? find_stray_frame(in) : 0;
-        if (stray) {
-            io_tellf("unmux: no header at offset 0, but a frame at offset %zu\n%s", stray, causes);
-            return EXIT_MALFORMED;
-        }
-        decode(in);
+        if (o.mode == UNMUX_AUTO && !stray.found)
+            decode_and_search(decode, in);
+        else
+            decode(in);
     } while (in.size > 0 && !decoder.error);
 
     unmux_finish_lines(&lines, put_line, NULL);

@@ -54,22 +54,41 @@ test_a_daemon_error_goes_to_own_stderr_as_data_and_decoding_goes_on() {
     done
 }
 
-test_frames_behind_something_else_are_malformed() {
-    for input in 'b\r\n'"$HI"'\r\n0\r\n\r\n' 'HTTP/1.1 200 OK\r\n\r\n'"$HI" 'i\n'"$HI$HI" \
-        '\357\273\277'"$HI$HI" '\377\376\1\0\0\0\0\0\0\0\0\0\0\0\0\0\3\0h\0i\0\n\0'; do
-        feed "$input" 3
-        mentions "$tmp/err" 'curl --raw'
-        mentions "$tmp/err" 'use --raw'
-        feed "$input" 0 --raw
-        same "$tmp/out" "$tmp/in"
-    done
-    $gen bulk | tail -c +100 >"$tmp/cut"
-    run 3 $unmux "$tmp/cut"
+# Usage: passes_through STATUS   Checks $tmp/in, read whole and a byte at a time.
+passes_through() {
+    run "$1" $unmux "$tmp/in"
+    same "$tmp/out" "$tmp/in"
+    $unmux "$tmp/in" >"$tmp/whole" 2>&1
+    $unmux-flaky "$tmp/in" >"$tmp/cut" 2>&1
+    assertEquals "$1" $?
+    same "$tmp/cut" "$tmp/whole"
 }
 
-test_one_stray_header_in_tty_output_is_not_frames() {
-    feed 'text '"$HI"' and more\r\n' 0
-    same "$tmp/out" "$tmp/in"
+test_frames_behind_something_else_are_named_and_lose_no_byte() {
+    for input in 'b\r\n'"$HI"'\r\n0\r\n\r\n' 'HTTP/1.1 200 OK\r\n\r\n'"$HI" 'i\n'"$HI$HI" \
+        '9\r\n\1\0\0\0\0\0\0\3h\r\n2\r\ni\n\r\n' 'i\n'"$HI$ERR$HI"'more' 'i\n'"$HI"'\1\0\0\0\0\0\0\3h' \
+        '\357\273\277'"$HI$HI" '\377\376\1\0\0\0\0\0\0\0\0\0\0\0\0\0\3\0h\0i\0\n\0'; do
+        feed "$input" 0 --raw
+        passes_through 3
+        mentions "$tmp/err" 'curl --raw'
+        mentions "$tmp/err" 'use --raw'
+    done
+    $gen bulk --size 200K | tail -c +100 >"$tmp/in"
+    run 3 $unmux "$tmp/in"
+}
+
+test_tty_output_that_only_resembles_frames_is_clean() {
+    for input in 'text '"$HI"' and more\r\n' 'text\r\n'"$HI"'\r\n' 'text'"$HI$HI"' and some more'; do
+        feed "$input" 0
+        passes_through 0
+    done
+    { printf 'hello\r\n' && head -c 30000 /bin/ls; } >"$tmp/in"
+    passes_through 0
+    for program in /bin/ls /bin/sh build/libunmux.a $unmux; do
+        { printf 'hello\r\n' && cat $program; } >"$tmp/in"
+        run 0 $unmux "$tmp/in"
+        same "$tmp/out" "$tmp/in"
+    done
 }
 
 test_one_file_or_pipe_keeps_wire_order() {
