@@ -53,8 +53,8 @@ $(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SU
 	@$(firstword $7) -o $$@ $$(filter %.o,$$^) $$($$(@F)_LIBS) $$(DECODER_FLAGS) $(wordlist 2,$(words $7),$7) $$(LDFLAGS)
 endef
 
-MUTATOR := fuzz/engines/mutator.c fuzz/engines/share.c
-LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/mutator_libfuzzer.c
+MUTATOR := fuzz/engines/mutator.c fuzz/engines/mutator_log.c
+LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/share.c fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 COVERAGE := build/fuzz/coverage
@@ -83,7 +83,8 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/mutator_afl.c fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)
+build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/share.c fuzz/engines/mutator_afl.c \
+		fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 

@@ -56,8 +56,11 @@ TEST(holds_on_seeded_random_streams)
 
         for (size_t i = 0; i < FUZZ_HEAD; i++)
             input[i] = (uint8_t)(random_below(&random, 3) ? random_next(&random) : 0);
-        if (random_below(&random, 2))
+        if (seed % 4 == 3)
+            size = write_log(input, size, &random);
+        else if (random_below(&random, 2))
             size = mutate_frames(input, size, sizeof input, &random);
+        size = add_extras(input, size, sizeof input, (fuzz_extras){0}, &random);
         if (seed % 20 == 1 && size <= SMALL_INPUT)
             size = add_scale(input, size, 1 << 18, &random);
         snprintf(input_name, sizeof input_name, "random stream %d", (int)seed);

@@ -16,7 +16,7 @@ $(UNIT_TESTS:%=$1/%): $1/%: \
 		$(call TEST_OBJECTS,$1,tests/kernel/%.c $(TEST_SUPPORT))
 	@$2 -o $$@ $$^ $3
 $(PROPERTY_TESTS:%=$1/%): $1/fuzz-%: tests/replay.c \
-		$(call TEST_OBJECTS,$1,fuzz/targets/%.c $(HARNESS) fuzz/engines/mutator.c $(TEST_SUPPORT))
+		$(call TEST_OBJECTS,$1,fuzz/targets/%.c $(HARNESS) $(MUTATOR) $(TEST_SUPPORT))
 	@$2 $$(PROGRAM_FLAGS) -DTARGET='"$$*"' -o $$@ $$^ $$($$*_LIBS) $3
 $$(call own_sources,$1/fuzz-,$1/obj)
 endef

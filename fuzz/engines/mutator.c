@@ -1,10 +1,6 @@
 #include "mutator.h"
 
-#include <string.h>
-
 #include "corpus/random.h"
-#include "fuzz/harness/input.h"
-#include "fuzz/harness/scale.h"
 #include "fuzz/model/reference.h"
 
 enum {
@@ -151,6 +147,62 @@ size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
     return t.size;
 }
 
+fuzz_extras strip_input(uint8_t *data, size_t *size)
+{
+    const size_t head = fuzz_head_at(data, *size);
+    fuzz_extras extras = {0};
+
+    if (head != 0 && head != SCALE_SIZE)
+        memcpy(&extras, data + head - FUZZ_EXTRAS, FUZZ_EXTRAS);
+    *size -= head;
+    memmove(data, data + head, *size);
+    return extras;
+}
+
+/* Counters overflow at these powers of two. 2^48 nanoseconds are three days. */
+static uint8_t some_power(uint64_t *random)
+{
+    static const uint8_t powers[] = {8, 15, 16, 16, 24, 31, 31, 32, 32, 32, 32, 48, 63, 64};
+
+    if (random_below(random, 8) == 0)
+        return (uint8_t)(1 + random_below(random, 64));
+    return powers[random_below(random, sizeof powers)];
+}
+
+/* Draws each field anew, with a chance of one in `odds`. */
+static void change_extras(fuzz_extras *extras, uint32_t odds, uint64_t *random)
+{
+    memcpy(extras->mark, FUZZ_EXTRAS_MARK, sizeof extras->mark);
+    for (size_t i = 0; i < FUZZ_AGES; i++) {
+        if (random_below(random, odds) > 0)
+            continue;
+        extras->ages[i].power = random_below(random, 4) ? some_power(random) : 0;
+        extras->ages[i].shortfall = (uint8_t)random_below(random, 2U << random_below(random, 8));
+    }
+    for (size_t i = 0; i < FUZZ_SETTINGS; i++)
+        if (random_below(random, odds) == 0)
+            extras->settings[i] = (uint8_t)random_next(random);
+}
+
+static size_t prepend(uint8_t *data, size_t size, const fuzz_extras *extras)
+{
+    memmove(data + FUZZ_EXTRAS, data, size);
+    memcpy(data, extras, FUZZ_EXTRAS);
+    return FUZZ_EXTRAS + size;
+}
+
+/* An old state seldom reaches a new edge, so the corpus cannot be relied on to keep one. */
+size_t add_extras(uint8_t *data, size_t size, size_t max_size, fuzz_extras extras, uint64_t *random)
+{
+    const bool had_extras = extras.mark[0] != 0;
+    const bool toggles = random_below(random, 4) == 0;
+
+    if (had_extras == toggles || size + FUZZ_EXTRAS > max_size)
+        return size;
+    change_extras(&extras, had_extras ? 8 : 2, random);
+    return prepend(data, size, &extras);
+}
+
 /* Buffers and counters overflow at powers of two. Most sizes are at or near one from 4 to 64 KiB,
  * as daemons' frames and hosts' reads are. Each doubling after that gets about as much time as the
  * last. */
@@ -173,43 +225,66 @@ static uint32_t real_size(uint64_t *random)
 }
 
 /* A head that has evolved on small inputs mostly ends a large stream early, or cuts it small. */
-static void clear_the_way(uint8_t *head, uint64_t *random)
+static void clear_the_way(fuzz_head *head, uint64_t *random)
 {
-    uint8_t *settings = head + offsetof(fuzz_input, head.settings);
-
     if (random_below(random, 8))
-        head[offsetof(fuzz_input, head.limit)] = 0;
+        head->limit = 0;
     if (random_below(random, 2))
-        head[offsetof(fuzz_input, head.mode)] = 0;
+        head->mode = 0;
     if (random_below(random, 2))
-        memset(head + offsetof(fuzz_input, head.choices), 0, FUZZ_CHOICES);
+        memset(head->choices, 0, FUZZ_CHOICES);
     /* The first setting holds flags, and the others sizes or faults. */
     if (random_below(random, 2))
-        settings[0] = (uint8_t)random_next(random);
+        head->settings[0] = (uint8_t)random_next(random);
     for (size_t i = 1; i < FUZZ_SETTINGS; i++)
         if (random_below(random, 4))
-            settings[i] = 0;
+            head->settings[i] = 0;
 }
 
-size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
+/* Draws the sizes of one to three parts, which together have at most `room` bytes. */
+static void choose_parts(fuzz_scale *scale, size_t room, uint64_t *random)
 {
     const uint32_t parts = 1 + random_below(random, 7);
-    size_t room = limit > size ? limit - size : 0;
-    fuzz_scale scale = {0};
 
     for (int part = SCALE_BACKLOG; part <= SCALE_LENGTH; part++) {
         const uint32_t wanted = parts >> part & 1 ? real_size(random) : 0;
 
-        scale.numbers[part] = wanted < room ? wanted : (uint32_t)room;
-        room -= scale.numbers[part];
+        scale->numbers[part] = wanted < room ? wanted : (uint32_t)room;
+        room -= scale->numbers[part];
+    }
+    scale->numbers[SCALE_WORKLOAD] = random_below(random, 256);
+    scale->numbers[SCALE_FRAME] = random_below(random, 256);
+}
+
+static void choose_padding(fuzz_extras *extras, size_t room, uint64_t *random)
+{
+    const size_t wanted = real_size(random) >> random_below(random, 2) * 3;
+    const size_t padding = wanted < room / SCALE_PADDED ? wanted : room / SCALE_PADDED;
+
+    memcpy(extras->mark, FUZZ_EXTRAS_MARK, sizeof extras->mark);
+    for (size_t i = 0; i < sizeof extras->padding; i++)
+        extras->padding[i] = (uint8_t)(padding >> 8 * i);
+}
+
+size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
+{
+    const size_t room = limit > SMALL_INPUT ? limit - SMALL_INPUT : 0;
+    fuzz_extras extras = strip_input(data, &size);
+    fuzz_scale scale = {0};
+
+    memset(extras.padding, 0, sizeof extras.padding);
+    if (random_below(random, 4) == 0) {
+        size = write_log(data, size, random);
+        choose_padding(&extras, room, random);
+    } else {
+        if (size >= FUZZ_HEAD)
+            clear_the_way((fuzz_head *)data, random);
+        choose_parts(&scale, room, random);
     }
     if (random_below(random, 3))
         scale.numbers[SCALE_READ] = random_below(random, 2) ? 65536 : real_size(random);
-    scale.numbers[SCALE_WORKLOAD] = random_below(random, 256);
-    scale.numbers[SCALE_FRAME] = random_below(random, 256);
-
-    if (size >= FUZZ_HEAD)
-        clear_the_way(data, random);
+    if (extras.mark[0])
+        size = prepend(data, size, &extras);
     memmove(data + SCALE_SIZE, data, size);
     scale_store(data, &scale);
     return SCALE_SIZE + size;

@@ -2,10 +2,8 @@
  * and inputs of real sizes. FUZZ_LIMIT is the most bytes that one may stand for. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "corpus/random.h"
-#include "fuzz/harness/scale.h"
 #include "mutator.h"
 #include "share.h"
 
@@ -42,10 +40,16 @@ size_t afl_custom_fuzz(mutator *m, uint8_t *data, size_t size, uint8_t **result,
     size = size < SMALL_INPUT ? size : SMALL_INPUT;
     memcpy(m->data, data, size);
     *result = m->data;
+    const bool is_stream = m->limit >= sizeof m->data;
+    const fuzz_extras extras = strip_input(m->data, &size);
+
     /* libFuzzer stacks mutations by itself. AFL++ starts each from its shortest inputs. */
     for (uint32_t depth = 1U << random_below(&m->random, 4); depth > 0; depth--)
         size = mutate_frames(m->data, size, SMALL_INPUT, &m->random);
-    if (m->limit >= sizeof m->data && large_is_due(&m->share))
+    if (is_stream && log_is_due(&m->random))
+        size = write_log(m->data, size, &m->random);
+    size = add_extras(m->data, size, SMALL_INPUT, extras, &m->random);
+    if (is_stream && large_is_due(&m->share))
         size = add_scale(m->data, size, m->limit, &m->random);
     return size;
 }

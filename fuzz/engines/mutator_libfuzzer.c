@@ -1,8 +1,5 @@
 /* Gives libFuzzer the frame-aware mutator, for half of its mutations, and inputs of real sizes. Its
  * -max_len is the limit on the stream that an input stands for. */
-#include <string.h>
-
-#include "fuzz/harness/scale.h"
 #include "mutator.h"
 #include "share.h"
 
@@ -22,19 +19,19 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 {
     static time_share share;
     uint64_t random = seed;
+    const bool is_stream = max_size >= SMALL_INPUT + SCALE_SIZE;
+    const bool large = is_stream && large_is_due(&share);
+    const size_t most = is_stream ? SMALL_INPUT : max_size;
+    const fuzz_extras extras = strip_input(data, &size);
 
-    if (max_size < SMALL_INPUT + SCALE_SIZE)
-        return mutate(data, size, max_size, &random);
-    const bool large = large_is_due(&share);
-
-    if (scale_starts(data, size)) {
-        size -= SCALE_SIZE;
-        memmove(data, data + SCALE_SIZE, size);
-    }
     if (large && size > SMALL_INPUT) /* a capture, say */
         return mutate(data, size, max_size, &random);
-    size = mutate(data, size < SMALL_INPUT ? size : SMALL_INPUT, SMALL_INPUT, &random);
-    if (scale_starts(data, size)) /* spliced in from another input, with any numbers after it */
+    if (is_stream && log_is_due(&random))
+        size = write_log(data, size, &random);
+    else
+        size = mutate(data, size < most ? size : most, most, &random);
+    if (fuzz_head_at(data, size) > 0) /* a mark was spliced in, with any numbers after it */
         data[0] = 0;
+    size = add_extras(data, size, most, extras, &random);
     return large ? add_scale(data, size, max_size, &random) : size;
 }

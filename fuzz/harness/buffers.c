@@ -13,10 +13,12 @@
  * It also keeps clear of the guard page, near which libc's masked loads are very slow. */
 #if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
 #include <sanitizer/asan_interface.h>
+#define BOTH_SIDES_GUARDED true
 #define FOOTPRINT(size) (((size) | 15) + 1 + MARGIN)
 #define ALLOW __asan_unpoison_memory_region
 #define FORBID __asan_poison_memory_region
 #else
+#define BOTH_SIDES_GUARDED false
 #define FOOTPRINT(size) (size)
 #define ALLOW(data, size) ((void)(data), (void)(size))
 #define FORBID ALLOW
@@ -31,26 +33,33 @@
 
 enum {
     MARGIN = 64,
+    PAGES = 1 << 16, /* whole ones, of any size */
+    MOST_ENLARGED = 8,
     JUNK = 0xbe,
     JUNK_SIZE = 4096 /* as much as ASan's malloc fills */
 };
 
 typedef struct slot {
-    uint8_t *block, *buffer;
-    size_t capacity, size;
+    uint8_t *block;
+    size_t capacity;
+    uint8_t *buffer; /* in the block */
+    size_t size;
 } slot;
 
 static slot *slots;
-static size_t count, used;
+static size_t slot_count, slots_used;
+
+static slot enlarged[MOST_ENLARGED];
+static size_t enlarged_used;
 
 static void add_slots(void)
 {
-    const size_t added = count + 16;
+    const size_t added = slot_count + 16;
 
-    slots = realloc(slots, (count + added) * sizeof *slots);
+    slots = realloc(slots, (slot_count + added) * sizeof *slots);
     CHECK(slots);
-    memset(slots + count, 0, added * sizeof *slots);
-    count += added;
+    memset(slots + slot_count, 0, added * sizeof *slots);
+    slot_count += added;
 }
 
 static void grow(slot *s, size_t capacity)
@@ -65,12 +74,12 @@ static void grow(slot *s, size_t capacity)
 
 void *fuzz_scratch(size_t size)
 {
-    if (used == count)
+    if (slots_used == slot_count)
         add_slots();
-    slot *s = &slots[used++];
+    slot *s = &slots[slots_used++];
 
     if (s->capacity < FOOTPRINT(size) + MARGIN)
-        grow(s, 2 * (FOOTPRINT(size) + MARGIN));
+        grow(s, (2 * (FOOTPRINT(size) + MARGIN) / PAGES + 1) * PAGES);
     s->buffer = s->block + s->capacity - FOOTPRINT(size);
     s->size = size;
     ALLOW(s->buffer, size);
@@ -87,6 +96,22 @@ void *fuzz_alloc(size_t size)
     return buffer;
 }
 
+void *fuzz_alloc_enlarged(size_t size, size_t age)
+{
+    if (age == 0)
+        return fuzz_alloc(size);
+    CHECK(enlarged_used < MOST_ENLARGED);
+    slot *s = &enlarged[enlarged_used++];
+
+    if (s->capacity < size + age) {
+        if (s->block)
+            guard_free(s->block, s->capacity);
+        s->capacity = FUZZ_VAST + 2 * size;
+        s->block = guard_alloc(s->capacity);
+    }
+    return s->block + s->capacity - size - age;
+}
+
 void fuzz_free(void *buffer, size_t size)
 {
     UNDEFINE(buffer, size);
@@ -95,6 +120,28 @@ void fuzz_free(void *buffer, size_t size)
 
 void fuzz_free_all(void)
 {
-    for (; used > 0; used--)
-        FORBID(slots[used - 1].buffer, slots[used - 1].size);
+    for (; slots_used > 0; slots_used--)
+        FORBID(slots[slots_used - 1].buffer, slots[slots_used - 1].size);
+    enlarged_used = 0;
+}
+
+fuzz_window fuzz_open_window(size_t capacity)
+{
+    fuzz_scratch(capacity);
+    return (fuzz_window){slots_used - 1};
+}
+
+const uint8_t *fuzz_show(fuzz_window window, const uint8_t *data, size_t size)
+{
+    slot *s = &slots[window.slot];
+
+    UNDEFINE(s->buffer, s->size);
+    if (!BOTH_SIDES_GUARDED)
+        s->buffer = size % 2 ? s->block : s->block + s->capacity - size;
+    else if (size > s->size)
+        ALLOW(s->buffer, size);
+    else if (size < s->size)
+        FORBID(s->buffer + size, s->size - size);
+    s->size = size;
+    return memcpy(s->buffer, data, size);
 }

@@ -5,15 +5,19 @@
 #include "explain.h"
 #include "fuzz/model/check.h"
 
+_Static_assert(sizeof(fuzz_extras) == FUZZ_EXTRAS, "the extras are a stored format");
+_Static_assert(sizeof(fuzz_head) == FUZZ_HEAD, "the head is a stored format");
+
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {
-    const size_t head = size < FUZZ_HEAD ? size : FUZZ_HEAD;
-    fuzz_input input = {.body = data + head, .size = size - head};
+    const size_t extras = fuzz_extras_start(data, size) ? FUZZ_EXTRAS : 0;
+    const size_t head = size - extras < FUZZ_HEAD ? size - extras : FUZZ_HEAD;
+    fuzz_input input = {.body = data + extras + head, .size = size - extras - head};
 
-    _Static_assert(sizeof input.head == FUZZ_HEAD, "the head is a stored format");
     fuzz_count_run();
     fuzz_free_all();
-    memcpy(&input.head, data, head);
+    memcpy(&input.extras, data, extras);
+    memcpy(&input.head, data + extras, head);
     return input;
 }
 
@@ -32,6 +36,26 @@ size_t fuzz_size(uint8_t byte)
     return byte < 192 ? byte : (size_t)(byte - 191) * 256;
 }
 
+uint64_t fuzz_age(const fuzz_input *input, int which)
+{
+    const unsigned power = input->extras.ages[which].power % 65;
+
+    if (power == 0)
+        return 0;
+    const uint64_t most = UINT64_MAX >> (64 - power);
+    const uint8_t byte = input->extras.ages[which].shortfall;
+    const uint64_t shortfall = byte ? fuzz_size(byte) : 0;
+
+    return shortfall < most ? most - shortfall : 0;
+}
+
+size_t fuzz_age_in_memory(const fuzz_input *input, int which)
+{
+    const uint64_t age = fuzz_age(input, which);
+
+    return age <= FUZZ_VAST ? (size_t)age : 0;
+}
+
 unmux_mode fuzz_mode(const fuzz_input *input)
 {
     return (unmux_mode)(input->head.mode % 3);
@@ -39,12 +63,15 @@ unmux_mode fuzz_mode(const fuzz_input *input)
 
 unmux_decoder fuzz_decoder(const fuzz_input *input)
 {
-    const uint8_t offset = input->head.offset;
-    const unmux_decoder decoder = {
-        .mode = fuzz_mode(input),
-        .max_frame = input->head.limit ? (uint32_t)fuzz_size(input->head.limit) : 0,
-        .offset = offset ? (1ULL << 32) - offset : 0};
+    const uint64_t age = fuzz_age(input, AGE_OF_OFFSET);
+    unmux_decoder decoder = {.mode = fuzz_mode(input)};
 
+    if (input->head.limit)
+        decoder.max_frame = (uint32_t)fuzz_size(input->head.limit);
+    if (age)
+        decoder.offset = age & INT64_MAX; /* no stream is long enough to wrap it */
+    else if (input->head.offset)
+        decoder.offset = (UINT64_C(1) << 32) - input->head.offset;
     if (fuzz_explaining)
         explain_decoder(&decoder);
     return decoder;

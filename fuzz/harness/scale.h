@@ -17,6 +17,8 @@ enum {
     SCALE_NUMBERS,
 
     SCALE_SIZE = 32,
+    SCALE_PADDED = 8, /* the most values in the details that the extras pad */
+    SCALE_MOST_PADDING = 1 << 17,
     SCALE_MOST = 64 << 20 /* bytes added to the body: the parts take what they ask for in turn */
 };
 

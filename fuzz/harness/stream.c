@@ -60,6 +60,51 @@ static uint8_t *add_long_frame(uint8_t *to, const ref_frame *f, size_t length)
     return to + HEADER + length;
 }
 
+/* Copies a payload with letters after each `=`, for as long as `values` lasts. */
+static uint8_t *add_padded(uint8_t *to, const ref_frame *f, size_t padding, size_t *values)
+{
+    for (size_t i = 0; i < f->size; i++) {
+        *to++ = f->payload[i];
+        if (f->payload[i] == '=' && *values > 0) {
+            to = (uint8_t *)memset(to, 'v', padding) + padding;
+            --*values;
+        }
+    }
+    return to;
+}
+
+/* Prefixes that were alike stay alike, and those that differed now differ far from their start. */
+static void pad_details(fuzz_input *input)
+{
+    const uint8_t *bytes = input->extras.padding;
+    const size_t padding =
+        least(bytes[0] + 256U * (bytes[1] + 256U * bytes[2]), SCALE_MOST_PADDING);
+
+    if (padding == 0)
+        return;
+    const ref_stream ref = ref_decode_into(fuzz_scratch(REF_ROOM(input->size)), input->body,
+                                           input->size, fuzz_mode(input), 0);
+    uint8_t *const stream = fuzz_scratch(input->size + SCALE_PADDED * padding);
+    uint8_t *to = stream;
+    const uint8_t *rest = input->body;
+    size_t values = SCALE_PADDED;
+
+    NOTE("Scale: %zu letters follow each of the first %d equals signs", padding, SCALE_PADDED);
+    for (const ref_frame *f = ref.frames; f < ref.frames + ref.count; f++) {
+        uint8_t *payload = add(to, rest, (size_t)(f->payload - rest));
+
+        to = add_padded(payload, f, padding, &values);
+        rest = f->payload + f->size;
+        const uint64_t length = f->length + (size_t)(to - payload) - f->size;
+
+        for (int i = 0; i < 4 && !ref.raw; i++)
+            payload[-1 - i] = (uint8_t)(length >> 8 * i);
+    }
+    to = add(to, rest, (size_t)(input->body + input->size - rest));
+    input->body = stream;
+    input->size = (size_t)(to - stream);
+}
+
 static void expand(fuzz_input *input, const uint32_t *numbers)
 {
     const size_t backlog = least(numbers[SCALE_BACKLOG], SCALE_MOST);
@@ -96,6 +141,7 @@ fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size)
     const fuzz_scale scale = scale_load(data);
     fuzz_input input = fuzz_parse(data + SCALE_SIZE, size - SCALE_SIZE);
 
+    pad_details(&input);
     expand(&input, scale.numbers);
     input.full_read = scale.numbers[SCALE_READ];
     if (input.full_read <= input.size / MOST_FILLS || input.full_read > input.size + 1)
@@ -113,7 +159,7 @@ size_t fuzz_capacity(const fuzz_input *input, uint8_t setting)
 
 fuzz_reader fuzz_open(fuzz_input *input)
 {
-    return (fuzz_reader){.input = input, .buffer = fuzz_scratch(input->size)};
+    return (fuzz_reader){.input = input, .window = fuzz_open_window(input->size)};
 }
 
 bool fuzz_read(fuzz_reader *r, unmux_input *in)
@@ -121,12 +167,10 @@ bool fuzz_read(fuzz_reader *r, unmux_input *in)
     fuzz_input *input = r->input;
     const size_t left = input->size - r->at, wanted = fuzz_size(fuzz_choose(input));
     const size_t size = least(least(wanted, left), input->full_read ? input->full_read : left);
-    uint8_t *data = r->buffer + input->size - size;
 
     if (fuzz_explaining && size > 0)
         explain_read(input->body, &r->header, r->at, r->at + size, fuzz_mode(input));
-    memcpy(data, input->body + r->at, size);
+    *in = (unmux_input){fuzz_show(r->window, input->body + r->at, size), size};
     r->at += size;
-    *in = (unmux_input){data, size};
     return size > 0;
 }

@@ -2,6 +2,7 @@
 #ifndef FUZZ_STREAM_H
 #define FUZZ_STREAM_H
 
+#include "buffers.h"
 #include "input.h"
 
 /* Like fuzz_parse(), but if a scale comes first, the body is the stream that it stands for. */
@@ -11,15 +12,17 @@ fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size);
  * scale, an even setting is a full read, and an odd one grows with the stream. */
 size_t fuzz_capacity(const fuzz_input *input, uint8_t setting);
 
-/* Cuts the body into reads of chosen sizes, each ending where its buffer does. */
+/* Cuts the body into reads of chosen sizes, each alone in a window. */
 typedef struct fuzz_reader {
     fuzz_input *input;
-    uint8_t *buffer;
+    fuzz_window window;
     size_t at;
     size_t header; /* for notes: where the frame starts in which the last read ended */
 } fuzz_reader;
 
 fuzz_reader fuzz_open(fuzz_input *input);
+
+/* Returns false at the end of the body. */
 bool fuzz_read(fuzz_reader *reader, unmux_input *in);
 
 #endif

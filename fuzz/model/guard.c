@@ -17,15 +17,17 @@ static size_t whole_pages(size_t size)
 uint8_t *guard_alloc(size_t size)
 {
     const size_t open = whole_pages(size);
-    uint8_t *map =
-        mmap(NULL, open + page(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *map = mmap(NULL, open + 2 * page(), PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-    if (map == MAP_FAILED || mprotect(map + open, page(), PROT_NONE) != 0)
+    if (map == MAP_FAILED || mprotect(map + page(), open, PROT_READ | PROT_WRITE) != 0)
         err(1, "guard page");
-    return map + open - size;
+    return map + page() + open - size;
 }
 
 void guard_free(uint8_t *buffer, size_t size)
 {
-    munmap(buffer + size - whole_pages(size), whole_pages(size) + page());
+    const size_t open = whole_pages(size);
+
+    munmap(buffer + size - open - page(), open + 2 * page());
 }

@@ -1,6 +1,7 @@
-/* Buffers that end against a page with no access, so that an overrun faults in any build. */
-#ifndef TESTS_GUARD_H
-#define TESTS_GUARD_H
+/* Buffers that end against a page with no access, so that an overrun faults in any build. One whose
+ * size is a number of whole pages also starts against one. Pages cost nothing until touched. */
+#ifndef MODEL_GUARD_H
+#define MODEL_GUARD_H
 
 #include <stddef.h>
 #include <stdint.h>
