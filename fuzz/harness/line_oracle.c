@@ -4,6 +4,18 @@
 #include "fuzz/model/check.h"
 #include "stream.h"
 
+static unmux_line_buffer make_buffer(const fuzz_input *input, uint8_t setting)
+{
+    const size_t age = fuzz_age_in_memory(input, AGE_OF_BUFFER);
+    size_t size = fuzz_capacity(input, setting);
+
+    if (!input->full_read)
+        size--; /* so that it can be 0 */
+    if (size + age == 0)
+        return (unmux_line_buffer){0};
+    return (unmux_line_buffer){.data = fuzz_alloc_enlarged(size, age), .capacity = size + age};
+}
+
 void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, const ref_stream *ref)
 {
     const uint8_t *set = input->head.settings;
@@ -12,17 +24,16 @@ void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, con
         (unmux_lines){.timestamps = set[0] & 1, .details = set[0] & 2, .split_stamps = set[0] & 8};
     *o = (line_oracle){.messages.ref = ref};
     for (int i = 0; i < 2; i++) {
-        const size_t capacity = fuzz_capacity(input, set[1 + i]) - !input->full_read;
+        unmux_line_buffer *buffer = i ? &lines->err : &lines->out;
         expected_lines *e = &o->streams[i];
 
-        *(i ? &lines->err : &lines->out) = (unmux_line_buffer){
-            .data = capacity ? fuzz_alloc(capacity) : NULL, .capacity = capacity};
+        *buffer = make_buffer(input, set[1 + i]);
         e->ref = (ref_lines){.stream = ref,
                              .of_stderr = i,
                              .timestamps = lines->timestamps,
                              .details = lines->details,
                              .split_stamps = lines->split_stamps,
-                             .capacity = capacity,
+                             .capacity = buffer->capacity,
                              .room = fuzz_scratch(input->size)};
         e->more = ref_next_line(&e->ref, &e->line);
     }
@@ -77,12 +88,6 @@ static void expect_text(expected_lines *e, const unmux_line *line, bool flushing
         CHECK(line->text_size > 0 || (line->prefix_size > 0 && !flushing));
         expect_good_cut(e, flushing);
     }
-}
-
-static void skip_to_message(fuzz_oracle *o)
-{
-    while (o->frame < o->ref->count && o->ref->frames[o->frame].stream != UNMUX_DAEMON_ERROR)
-        o->frame++;
 }
 
 void expect_line(line_oracle *o, const unmux_line *line)

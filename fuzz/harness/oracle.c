@@ -33,6 +33,12 @@ void expect_piece(fuzz_oracle *o, const unmux_piece *piece, size_t taken)
     }
 }
 
+void skip_to_message(fuzz_oracle *o)
+{
+    while (o->frame < o->ref->count && o->ref->frames[o->frame].stream != UNMUX_DAEMON_ERROR)
+        o->frame++;
+}
+
 void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_t first_offset)
 {
     NOTE("Verdict: %s", unmux_strerror(unmux_finish(decoder)));

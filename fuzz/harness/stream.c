@@ -157,6 +157,19 @@ size_t fuzz_capacity(const fuzz_input *input, uint8_t setting)
     return setting ? fuzz_size(setting) : input->size + 1;
 }
 
+unmux_budget fuzz_choose_budget(fuzz_input *input)
+{
+    const size_t bytes = fuzz_size(fuzz_choose(input));
+    const size_t frames = fuzz_size(fuzz_choose(input) % 8);
+    const uint64_t age = fuzz_age(input, AGE_OF_BUDGET);
+    unmux_budget budget = {bytes, frames};
+    size_t *aged = bytes % 2 ? &budget.frames : &budget.bytes;
+
+    if (age < SIZE_MAX - *aged)
+        *aged += (size_t)age;
+    return budget;
+}
+
 fuzz_reader fuzz_open(fuzz_input *input)
 {
     return (fuzz_reader){.input = input, .window = fuzz_open_window(input->size)};

@@ -4,6 +4,7 @@
 
 #include "buffers.h"
 #include "input.h"
+#include "unmux_drain.h"
 
 /* Like fuzz_parse(), but if a scale comes first, the body is the stream that it stands for. */
 fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size);
@@ -11,6 +12,9 @@ fuzz_input fuzz_parse_stream(const uint8_t *data, size_t size);
 /* The size of a buffer, from a setting: as a size, or for 0 a byte more than the body. With a
  * scale, an even setting is a full read, and an odd one grows with the stream. */
 size_t fuzz_capacity(const fuzz_input *input, uint8_t setting);
+
+/* Chooses up to 16 KiB and 7 frames, or no limit on either. An age may be added to one of them. */
+unmux_budget fuzz_choose_budget(fuzz_input *input);
 
 /* Cuts the body into reads of chosen sizes, each alone in a window. */
 typedef struct fuzz_reader {

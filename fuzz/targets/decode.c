@@ -1,5 +1,6 @@
 /* The decoder equals the reference, whatever the reads and whatever is put back.
- * settings[0]: if odd, choices also put back the ends of pieces. */
+ *
+ * settings[0]  if odd, choices also put back the ends of pieces */
 #include "fuzz/harness/harness.h"
 
 /* What each verdict's message must mention. */

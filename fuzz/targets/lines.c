@@ -1,13 +1,25 @@
 /* Lines equal the reference model's, whatever the reads, buffers, budgets, flushes and refusals.
- * settings[0] to [2] are in line_oracle.h. Of [0], also: bit 2 chosen budgets and refusals, bit 4
- * chosen flushes, bit 5 a byte fe or ff stands for almost 16 or 48 KiB of text, bit 6 no budget.
- * [3]: from 248 up, almost 16 KiB of text is inserted at offset settings[4]. */
+ *
+ * settings[0]         flags: see below, and line_oracle.h, which also reads [1] and [2]
+ * settings[3]         from 248 up, almost 16 KiB of text is inserted at offset settings[4]
+ * extras.settings[0]  if odd, the host moves the rest of a short read between calls
+ * AGE_OF_BUFFER       is also added to an input's size, where the budget ends before the input does
+ * AGE_OF_LINE         a raw line that has passed 48 KiB leaps to this length */
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/line_oracle.h"
 
 enum {
+    ERRATIC = 4,  /* budgets and refusals are chosen */
+    FLUSHES = 16, /* flushes are chosen */
+    RUNS = 32,    /* a byte fe stands for SHORT_RUN bytes of text, and ff for LONG_RUN */
+    NO_BUDGET = 64
+};
+
+enum {
+    LONGEST_FRAGMENT = 49152,
+    LONGEST_MOVE = 256,
     SHORT_RUN = 16384 - 8,
-    LONG_RUN = 49152 - 8,
+    LONG_RUN = LONGEST_FRAGMENT - 8,
     MAX_RUNS = 3,
     EDGE = 16,         /* of a run: only there are reads and budgets as chosen */
     JUDGED_FLUSHES = 4 /* each costs a pass of the model */
@@ -16,9 +28,11 @@ enum {
 typedef struct checker {
     fuzz_input input;
     struct {
-        size_t start, end;
+        size_t start;
+        size_t end;
     } runs[MAX_RUNS];
     size_t run_count;
+    fuzz_window spare; /* where the rest of a read is moved to */
 
     unmux_decoder decoder;
     unmux_mode mode; /* these two as they were at the start */
@@ -28,9 +42,11 @@ typedef struct checker {
     unmux_input call; /* what the present drain was given */
     size_t at;        /* where that starts in the body */
     size_t reach;     /* how much of it the budget covers */
-    size_t offered, flushes;
+    size_t offered;   /* lines, in the present call */
+    size_t flushes;
     unmux_stream last_offered;
-    bool hostile, refused;
+    bool erratic;
+    bool refused;
     bool owed; /* the last offer was refused, so the next is taken */
 } checker;
 
@@ -40,13 +56,13 @@ static void stretch_body(checker *c)
     const size_t inserted_at = set[3] >= 248 ? set[4] % (c->input.size + 1) : SIZE_MAX;
     size_t size = 0;
 
-    if (inserted_at == SIZE_MAX &&
-        !(set[0] & 32 && (memchr(from, 0xfe, c->input.size) || memchr(from, 0xff, c->input.size))))
+    if (inserted_at == SIZE_MAX && !(set[0] & RUNS && (memchr(from, 0xfe, c->input.size) ||
+                                                       memchr(from, 0xff, c->input.size))))
         return;
     uint8_t *body = fuzz_scratch(c->input.size + MAX_RUNS * LONG_RUN);
 
     for (size_t i = 0; i <= c->input.size; i++) {
-        const bool marked = i < c->input.size && set[0] & 32 && from[i] >= 0xfe;
+        const bool marked = i < c->input.size && set[0] & RUNS && from[i] >= 0xfe;
         const bool run = (marked || i == inserted_at) && c->run_count < MAX_RUNS;
 
         if (run) {
@@ -65,7 +81,7 @@ static void stretch_body(checker *c)
 }
 
 /* How far it is from c->at across the middle of a run, where small steps would show nothing new. */
-static size_t leap(const checker *c)
+static size_t to_edge_of_run(const checker *c)
 {
     for (size_t i = 0; i < c->run_count; i++)
         if (c->at >= c->runs[i].start + EDGE && c->at < c->runs[i].end - EDGE)
@@ -75,13 +91,17 @@ static size_t leap(const checker *c)
 
 static bool next_read(checker *c, fuzz_reader *reader, unmux_input *in)
 {
-    *in = (unmux_input){c->input.body + c->at, leap(c)};
-    reader->at += in->size;
-    return in->size > 0 || fuzz_read(reader, in);
+    const size_t size = to_edge_of_run(c);
+
+    if (size == 0)
+        return fuzz_read(reader, in);
+    *in = (unmux_input){c->input.body + c->at, size};
+    reader->at += size;
+    return true;
 }
 
-/* A line that lies within one piece is not copied. Auto mode may give the first bytes as their own.
- */
+/* A line that lies within one piece is not copied. In auto mode, the first bytes of the input may
+ * come as a piece of their own. */
 static void expect_no_copy(const checker *c, const unmux_line *line)
 {
     const ref_line *want = &c->oracle.streams[line->stream == UNMUX_STDERR].line;
@@ -118,7 +138,7 @@ static bool sink(void *context, const unmux_line *line)
 {
     checker *c = context;
     const bool message = line->stream == UNMUX_DAEMON_ERROR;
-    const bool refuse = c->hostile && !c->owed && fuzz_choose(&c->input) % 4 == 3;
+    const bool refuse = c->erratic && !c->owed && fuzz_choose(&c->input) % 4 == 3;
 
     CHECK(!c->refused);
     if (c->call.size == 0)
@@ -165,19 +185,29 @@ static void flush(checker *c, bool after_a_read)
 
 static unmux_budget choose_budget(checker *c)
 {
-    if (!c->hostile)
+    if (!c->erratic)
         return (unmux_budget){SIZE_MAX, SIZE_MAX};
-    const size_t bytes = fuzz_size(fuzz_choose(&c->input)), least = leap(c);
-    const unmux_budget budget = {bytes > least ? bytes : least,
-                                 fuzz_size(fuzz_choose(&c->input) % 8)};
+    const size_t least = to_edge_of_run(c);
+    unmux_budget budget = fuzz_choose_budget(&c->input);
 
+    if (budget.bytes < least)
+        budget.bytes = least;
     NOTE("Budget: %zu bytes, %zu frames", budget.bytes, budget.frames);
     return budget;
 }
 
+static unmux_status expected_status(const checker *c, size_t left)
+{
+    if (c->decoder.error)
+        return UNMUX_FAILED;
+    if (c->refused)
+        return UNMUX_BLOCKED;
+    return left > 0 ? UNMUX_YIELDED : UNMUX_NEED_INPUT;
+}
+
 static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
 {
-    const bool unlimited = !c->hostile && c->input.head.settings[0] & 64;
+    const bool unlimited = !c->erratic && c->input.head.settings[0] & NO_BUDGET;
     unmux_budget budget = grant;
 
     start_call(c, *in);
@@ -193,13 +223,44 @@ static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
         CHECK_EQ(budget.bytes, grant.bytes - used);
         CHECK_LE(c->offered, grant.frames - budget.frames);
     }
-    CHECK_EQ(status, c->decoder.error ? UNMUX_FAILED
-                     : c->refused     ? UNMUX_BLOCKED
-                     : in->size > 0   ? UNMUX_YIELDED
-                                      : UNMUX_NEED_INPUT);
+    CHECK_EQ(status, expected_status(c, in->size));
     CHECK(status != UNMUX_YIELDED || budget.bytes == 0 || budget.frames == 0);
     c->at += used;
     return status;
+}
+
+/* Nothing past the budget is read, so the input can claim gigabytes that are not there. */
+static unmux_status drain_with_backlog(checker *c, unmux_input *in, unmux_budget grant)
+{
+    const size_t backlog =
+        grant.bytes < in->size ? fuzz_age_in_memory(&c->input, AGE_OF_BUFFER) : 0;
+
+    in->size += backlog;
+    const unmux_status status = drain(c, in, grant);
+
+    in->size -= backlog;
+    return status;
+}
+
+/* Past its longest fragment, more of a raw line changes only this count. Really sending gigabytes
+ * would take a second. */
+static void age_line(checker *c)
+{
+    if (c->lines.out.fragment_ <= LONGEST_FRAGMENT)
+        return;
+    const uint64_t age = fuzz_age(&c->input, AGE_OF_LINE);
+    const size_t length = age < SIZE_MAX ? (size_t)age : SIZE_MAX;
+
+    if (length > c->lines.out.fragment_) {
+        NOTE("The line goes on, to %zu bytes", length);
+        c->lines.out.fragment_ = length;
+    }
+}
+
+static void move_rest(checker *c, unmux_input *in)
+{
+    if (c->input.extras.settings[0] % 2 && in->size > 0 && in->size <= LONGEST_MOVE)
+        in->data = fuzz_show(c->spare, c->input.body + c->at, in->size);
 }
 
 static void drain_read(checker *c, unmux_input in)
@@ -207,13 +268,15 @@ static void drain_read(checker *c, unmux_input in)
     const size_t end = c->at + in.size;
     unmux_status status;
 
-    if (c->hostile) { /* a spent budget, and no input, are harmless */
+    if (c->erratic) { /* a spent budget, and no input, are harmless */
         drain(c, &in, end % 2 ? (unmux_budget){0, 1} : (unmux_budget){SIZE_MAX, 0});
         drain(c, &(unmux_input){NULL, 0}, (unmux_budget){1, 1});
     }
     do {
-        status = drain(c, &in, choose_budget(c));
-        if (c->input.head.settings[0] & 16 && fuzz_choose(&c->input) % 4 != 2)
+        status = drain_with_backlog(c, &in, choose_budget(c));
+        age_line(c);
+        move_rest(c, &in);
+        if (c->input.head.settings[0] & FLUSHES && fuzz_choose(&c->input) % 4 != 2)
             flush(c, status == UNMUX_NEED_INPUT);
     } while (status == UNMUX_YIELDED || status == UNMUX_BLOCKED);
     c->at = end;
@@ -243,13 +306,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (!c.input.full_read)
         stretch_body(&c);
-    c.hostile = c.input.head.settings[0] & 4;
+    c.erratic = c.input.head.settings[0] & ERRATIC;
     c.decoder = fuzz_decoder(&c.input);
     c.mode = c.decoder.mode;
     c.first_offset = c.decoder.offset;
     const ref_stream ref = fuzz_reference(&c.input, &c.decoder);
     fuzz_reader reader = fuzz_open(&c.input);
 
+    if (c.input.extras.settings[0] % 2)
+        c.spare = fuzz_open_window(LONGEST_MOVE);
     open_lines(&c.oracle, &c.lines, &c.input, &ref);
     /* One read after an error shows that it is sticky. */
     for (unmux_input in; next_read(&c, &reader, &in);) {

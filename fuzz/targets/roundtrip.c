@@ -1,11 +1,15 @@
 /* Frames that are encoded come back as they were. The body is a list of five-byte records, a stream
  * and a length, so frames of up to 4 GiB are tried. They cost nothing, as every payload lies in
  * address space that cannot be read.
- * settings[0]: if odd, a header's end arrives with its payload. [1]: if odd, pieces are put back.
- * [2]: if not 0, the last frame goes to a decoder whose limit is within one of its length. */
+ *
+ * settings[0]         if odd, a header's end arrives with its payload
+ * settings[1]         if odd, pieces are put back
+ * settings[2]         if not 0, the last frame is tried again with a limit within 1 of its length
+ * extras.settings[0]  if odd, it is also read by a pump, or as raw input if this is 3 modulo 4 */
 #include <sys/mman.h>
 
 #include "fuzz/harness/harness.h"
+#include "unmux_pump.h"
 
 enum {
     RECORD = 5,
@@ -105,10 +109,77 @@ static void try_limit(frame f, uint32_t limit)
     CHECK(allowed || d.offset == 0);
 }
 
+/* A host that reads one frame, with a buffer that holds all of it. */
+typedef struct host {
+    fuzz_input *input;
+    unmux_connection connection;
+    uint64_t unsent;
+    uint64_t unread; /* payload that the sink has yet to take */
+    bool may_refuse;
+} host;
+
+/* The header already lies at the buffer's start, and nothing else is looked at. */
+static ptrdiff_t read_all(void *context, uint8_t *buffer, size_t size)
+{
+    host *h = context;
+    const size_t got = h->unsent < size ? (size_t)h->unsent : size;
+
+    NOTE("  Read %zu of %zu bytes", got, size);
+    CHECK(buffer == header && size > 0);
+    h->unsent -= got;
+    return (ptrdiff_t)got;
+}
+
+static size_t take_some(void *context, const unmux_piece *piece)
+{
+    host *h = context;
+    const size_t left = h->may_refuse ? fuzz_choose(h->input) : 0;
+    const size_t taken = left < piece->size ? piece->size - left : piece->size;
+
+    CHECK_LE(piece->size, h->unread);
+    h->unread -= taken;
+    h->may_refuse = false;
+    return taken;
+}
+
+/* The first call has a chosen budget and may be refused, and the second must finish. */
+static void pump_frame(fuzz_input *input, frame f, bool raw)
+{
+    const uint64_t size = UNMUX_HEADER_SIZE + (uint64_t)f.length;
+    host h = {.input = input, .unsent = size, .unread = raw ? size : f.length, .may_refuse = true};
+    unmux_connection *c = &h.connection;
+    unmux_budget budget = fuzz_choose_budget(input);
+
+    if (budget.bytes < UNMUX_HEADER_SIZE)
+        budget.bytes = UNMUX_HEADER_SIZE; /* a second read would start with the header again */
+    const size_t granted = budget.bytes;
+
+    NOTE("The last frame again, through a pump%s, with a budget of %zu bytes",
+         raw ? " as raw input" : "", granted);
+    *c = (unmux_connection){.read = read_all,
+                            .sink = take_some,
+                            .context = &h,
+                            .buffer = header,
+                            .capacity = UNMUX_HEADER_SIZE + longest_read};
+    c->decoder.mode = raw ? UNMUX_RAW : UNMUX_FRAMED;
+    const unmux_action action = unmux_pump(c, &budget);
+
+    CHECK_EQ(granted - budget.bytes, c->decoder.offset);
+    CHECK_EQ(c->decoder.offset + c->input.size + h.unsent, size);
+    CHECK(action != UNMUX_CALL_AGAIN || budget.bytes == 0 || budget.frames == 0);
+    h.may_refuse = false;
+    CHECK_EQ(unmux_pump(c, NULL),
+             f.stream == UNMUX_DAEMON_ERROR && !raw ? UNMUX_CLOSE_DAEMON_ERROR : UNMUX_CLOSE_CLEAN);
+    CHECK_EQ(h.unread, 0);
+    CHECK_EQ(c->decoder.offset, size);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     fuzz_input input = fuzz_parse(data, size);
-    unmux_decoder d = {.mode = input.head.mode & 1 ? UNMUX_AUTO : UNMUX_FRAMED};
+    const uint64_t first_offset = fuzz_age(&input, AGE_OF_OFFSET) & INT64_MAX;
+    unmux_decoder d = {.mode = input.head.mode & 1 ? UNMUX_AUTO : UNMUX_FRAMED,
+                       .offset = first_offset};
     uint64_t sent = 0;
     frame f = {0};
 
@@ -123,9 +194,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                     (r[1] + 256U * (r[2] + 256U * (r[3] + 256U * r[4]))) >> (r[0] >> 3)};
         send(&input, &d, f);
         sent += UNMUX_HEADER_SIZE + (uint64_t)f.length;
-        CHECK_EQ(d.offset, sent);
+        CHECK_EQ(d.offset, first_offset + sent);
     }
     if (sent > 0 && input.head.settings[2])
         try_limit(f, f.length - 1 + input.head.settings[2] % 3U);
+    if (sent > 0 && input.extras.settings[0] % 2)
+        pump_frame(&input, f, input.extras.settings[0] % 4 == 3);
     return 0;
 }

@@ -1,6 +1,11 @@
 /* Every path of the split equals the reference, and stays inside its buffers.
- * settings[0], [1]: the capacities. [2]: their alignments. [3]: if odd, the outputs are merged.
- * [4]: from 248 up, the body is repeated until it is longer than any of the split's strides. */
+ *
+ * settings[0], [1]    the capacities
+ * settings[2]         their alignments
+ * settings[3]         if odd, the outputs are merged
+ * settings[4]         from 248 up, the body is repeated until it is longer than any stride
+ * extras.settings[0]  if odd, the host empties both outputs after every call
+ * AGE_OF_BUFFER       each output already holds this many bytes */
 #include "fuzz/harness/harness.h"
 #include "unmux_split.h"
 
@@ -19,7 +24,8 @@ typedef struct expected {
 
 typedef struct checked_output {
     unmux_output output;
-    size_t margin; /* canary bytes in front, which set the alignment */
+    size_t age;    /* bytes that it held at the start, and always keeps */
+    size_t margin; /* canary bytes before the new ones, which set the alignment */
     const unmux_output *expected;
     size_t emptied;
 } checked_output;
@@ -47,28 +53,38 @@ static expected expect(const fuzz_input *input)
     return e;
 }
 
-static checked_output open_output(size_t capacity, size_t margin, const unmux_output *whole)
+static checked_output open_output(const fuzz_input *input, uint8_t setting, size_t margin,
+                                  const unmux_output *whole)
 {
+    const size_t capacity = fuzz_capacity(input, setting);
+    const size_t age = fuzz_age_in_memory(input, AGE_OF_BUFFER);
+
     if (capacity == 1 && margin == 1 && whole->size == 0) /* an unused output may be left zeroed */
         return (checked_output){.expected = whole};
-    uint8_t *block = memcpy(fuzz_alloc(margin + capacity), canary, margin);
+    uint8_t *block = fuzz_alloc_enlarged(margin + capacity, age);
 
-    return (checked_output){{block + margin, 0, capacity}, margin, whole, 0};
+    memcpy(block + age, canary, margin);
+    return (checked_output){.output = {block + margin, age, age + capacity},
+                            .age = age,
+                            .margin = margin,
+                            .expected = whole};
 }
 
 static size_t written(const checked_output *c)
 {
-    return c->emptied + c->output.size;
+    return c->emptied + c->output.size - c->age;
 }
 
 static void empty(checked_output *c)
 {
     CHECK_LE(c->output.size, c->output.capacity);
+    CHECK_LE(c->age, c->output.size);
     CHECK_LE(written(c), c->expected->size);
     if (c->output.data)
-        CHECK_BYTES(c->output.data, c->expected->data + c->emptied, c->output.size);
-    c->emptied += c->output.size;
-    c->output.size = 0;
+        CHECK_BYTES(c->output.data + c->age, c->expected->data + c->emptied,
+                    c->output.size - c->age);
+    c->emptied = written(c);
+    c->output.size = c->age;
 }
 
 static void close_output(checked_output *c)
@@ -76,13 +92,7 @@ static void close_output(checked_output *c)
     empty(c);
     CHECK_EQ(c->emptied, c->expected->size);
     if (c->output.data)
-        CHECK_BYTES(c->output.data - c->margin, canary, c->margin);
-}
-
-static void skip_to_message(fuzz_oracle *o)
-{
-    while (o->frame < o->ref->count && o->ref->frames[o->frame].stream != UNMUX_DAEMON_ERROR)
-        o->frame++;
+        CHECK_BYTES(c->output.data + c->age - c->margin, canary, c->margin);
 }
 
 /* From the end of a header to the end of its payload, the decoder describes that frame. */
@@ -104,8 +114,8 @@ static void expect_frame(fuzz_oracle *o, const unmux_decoder *d, const uint8_t *
 static void try_path(fuzz_input input, const expected *e, unmux_path path)
 {
     const uint8_t *set = input.head.settings;
-    checked_output out = open_output(fuzz_capacity(&input, set[0]), set[2] % MARGIN, &e->bytes[0]);
-    checked_output err = open_output(fuzz_capacity(&input, set[1]), set[2] / 8, &e->bytes[1]);
+    checked_output out = open_output(&input, set[0], set[2] % MARGIN, &e->bytes[0]);
+    checked_output err = open_output(&input, set[1], set[2] / 8, &e->bytes[1]);
     unmux_splitter s = {
         .out = &out.output, .err = e->merged ? &out.output : &err.output, .path = path};
     unmux_decoder d = e->start;
@@ -132,6 +142,10 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
                 CHECK_LE(messages.frame + 1, e->ref.count);
                 CHECK_EQ(written(&out) + written(&err), e->written_before[messages.frame]);
                 expect_piece(&messages, &s.message, s.message.size);
+            }
+            if (input.extras.settings[0] % 2) {
+                empty(&out);
+                empty(&err);
             }
         } while (status == UNMUX_BLOCKED || status == UNMUX_MESSAGE);
         CHECK_EQ(status, d.error ? UNMUX_FAILED : UNMUX_NEED_INPUT);

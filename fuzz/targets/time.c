@@ -1,11 +1,21 @@
 /* unmux_parse_time() accepts exactly the timestamps that exist and fit, and agrees with a calendar
- * that counts year by year. The text is the body, unless bit 0 of settings[0] has the choices write
- * it. Then bit 1 puts it near an end of the range, bit 2 sets the byte at [1] to [2], and bit 3
- * keeps only [3] bytes. If [4] is 255, the texts that are one edit away are tried too. */
+ * that counts year by year. The text is the body, unless the choices write it.
+ *
+ * settings[0]         the flags below
+ * settings[4]         if 255, the texts that are one edit away are tried too
+ * extras.settings[0]  if odd, the text is written, and [1] to [3] pick a landmark for it
+ * AGE_OF_BUFFER       is added to the size of a text that has a space, since no more is read */
 #include <inttypes.h>
 
 #include "fuzz/harness/harness.h"
 #include "unmux_time.h"
+
+enum {
+    WRITTEN = 1,     /* the choices write the text */
+    NEAR_AN_END = 2, /* of the range */
+    CHANGED = 4,     /* its byte at settings[1] is then set to settings[2] */
+    CUT = 8          /* only its first settings[3] bytes are kept */
+};
 
 enum {
     BILLION = 1000000000,
@@ -112,13 +122,31 @@ static bool is_before(instant a, instant b)
     return a.seconds < b.seconds || (a.seconds == b.seconds && a.nanoseconds < b.nanoseconds);
 }
 
+/* Years at the ends of the range, of 32-bit counts and of centuries; days at the ends of months. */
+static int write_landmark(const uint8_t *c, char text[LONGEST])
+{
+    static const int years[] = {0,    1677, 1678, 1700, 1900, 1901, 1969, 1970,
+                                2000, 2024, 2038, 2100, 2106, 2200, 2262, 9999};
+    static const char *const days[] = {"01-01", "01-19", "02-07", "02-28", "02-29", "02-30",
+                                       "03-01", "04-11", "04-12", "09-20", "09-21", "12-31"};
+    static const char *const times[] = {"00:00:00",           "00:00:00.000000001",
+                                        "00:12:43.145224192", "23:47:16.854775807",
+                                        "23:59:59",           "23:59:59.999999999"};
+
+    return sprintf(text, "%04d-%sT%s", years[c[0] % (sizeof years / sizeof *years)],
+                   days[c[1] % (sizeof days / sizeof *days)],
+                   times[c[2] % (sizeof times / sizeof *times)]);
+}
+
 /* Each field can be just outside its range. */
 static size_t write_text(fuzz_input *input, char text[LONGEST])
 {
     const uint8_t *set = input->head.settings, *c = input->head.choices;
     int size;
 
-    if (set[0] & 2)
+    if (input->extras.settings[0] % 2)
+        size = write_landmark(input->extras.settings + 1, text);
+    else if (set[0] & NEAR_AN_END)
         size = sprintf(text,
                        c[0] % 2 ? "2262-04-11T23:47:%02d.8547758%02d"
                                 : "1677-09-21T00:12:%02d.1452241%02d",
@@ -135,15 +163,16 @@ static size_t write_text(fuzz_input *input, char text[LONGEST])
             sprintf(text + size, "%c%02d:%02d", c[10] % 3 == 1 ? '+' : '-', c[11] % 25, c[12] % 61);
     if (c[13] % 2)
         size += sprintf(text + size, " a=b ");
-    if (set[0] & 4)
+    if (set[0] & CHANGED)
         text[set[1] % size] = (char)set[2];
-    return (size_t)(set[0] & 8 ? set[3] % size : size);
+    return (size_t)(set[0] & CUT ? set[3] % size : size);
 }
 
-static void try_text(const void *data, size_t size)
+static void try_text(const void *data, size_t size, size_t age)
 {
     const size_t head = size < LONGEST - 2 ? size : LONGEST - 2;
     uint8_t *text = memcpy(fuzz_scratch(size), data, size);
+    const size_t unread = age > 0 && memchr(text, ' ', head) ? age : 0;
     const int64_t untouched = 0x5a5a5a5a5a5a5a5a;
     char padded[LONGEST] = "";
     int64_t got = untouched;
@@ -154,7 +183,7 @@ static void try_text(const void *data, size_t size)
     NOTE("Text of %zu bytes: %.*s", size, (int)head, padded);
     const bool valid =
         read_instant(padded, &want) && !is_before(want, earliest) && !is_before(latest, want);
-    const bool parsed = unmux_parse_time(size > 0 ? text : NULL, size, &got);
+    const bool parsed = unmux_parse_time(size > 0 ? text : NULL, size + unread, &got);
 
     NOTE("Parsed as %" PRId64, got);
     CHECK_EQ(parsed, valid);
@@ -168,17 +197,17 @@ static void try_neighbours(const uint8_t *text, size_t size)
     uint8_t edited[LONGEST + 1];
 
     for (size_t at = 0; at < size; at++) {
-        try_text(text, at);
+        try_text(text, at, 0);
         memcpy(edited, text, size);
         edited[at] = (uint8_t)(text[at] + 1);
-        try_text(edited, size);
+        try_text(edited, size, 0);
         edited[at] = (uint8_t)(text[at] - 1);
-        try_text(edited, size);
+        try_text(edited, size, 0);
         memcpy(edited + at, text + at + 1, size - at - 1);
-        try_text(edited, size - 1);
+        try_text(edited, size - 1, 0);
         edited[at] = '0';
         memcpy(edited + at + 1, text + at, size - at);
-        try_text(edited, size + 1);
+        try_text(edited, size + 1, 0);
     }
 }
 
@@ -187,11 +216,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_input input = fuzz_parse(data, size);
     char written[LONGEST];
 
-    if (input.head.settings[0] & 1) {
+    if (input.head.settings[0] & WRITTEN || input.extras.settings[0] % 2) {
         input.size = write_text(&input, written);
         input.body = (const uint8_t *)written;
     }
-    try_text(input.body, input.size);
+    try_text(input.body, input.size, fuzz_age_in_memory(&input, AGE_OF_BUFFER));
     if (input.head.settings[4] == 255 && input.size <= LONGEST)
         try_neighbours(input.body, input.size);
     return 0;

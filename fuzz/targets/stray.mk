@@ -1,0 +1,1 @@
+stray_SOURCES := programs/filter/stray.c
