@@ -54,7 +54,7 @@ $(FUZZ_TARGETS:%=$1/%) $1/adapter: $(patsubst %.c,$1/obj/%.o,$(KERNEL) $(FUZZ_SU
 endef
 
 MUTATOR := fuzz/engines/mutator.c fuzz/engines/mutator_log.c
-LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/share.c fuzz/engines/mutator_libfuzzer.c
+LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_libfuzzer.c
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 COVERAGE := build/fuzz/coverage
@@ -72,7 +72,7 @@ LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),yes,\
-	$(LIBFUZZER_MUTATOR) fuzz/engines/features.c fuzz/engines/minimise.c,\
+	$(LIBFUZZER_MUTATOR) $(addprefix fuzz/engines/,scaled_counts.c triage.c trial.c minimise.c),\
 	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 endif
 $(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,,\
@@ -83,7 +83,7 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 $(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
 	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
 
-build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/share.c fuzz/engines/mutator_afl.c \
+build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_afl.c \
 		fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)

@@ -79,6 +79,14 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     assertTrue "[ $(finding_size) -le 64 ]"
     mentions "$tmp/out" 'among the seeds, so it failed before any fuzzing: corpus/seeds/decode/planted'
 
+    # A scale that stands for 19,441 bytes, in reads of 724, and a head of zeros.
+    rm -r build/campaign corpus/seeds/decode/planted
+    { printf 'unmux-v2\361\113\0\0\0\0\0\0\0\0\0\0\324\2\0\0\51' && head -c 39 /dev/zero; } \
+        >corpus/seeds/decode/scaled
+    run 2 make fuzz FUZZ_MINIMISE_SECONDS=300
+    assertTrue "[ $(finding_size) -le 63 ]"
+    mentions "$tmp/out" 'cuts the header at offset'
+
     cp "$top/kernel/unmux.c" kernel
     run 0 sh -c "$replay"
     rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds

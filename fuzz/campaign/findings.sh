@@ -27,12 +27,12 @@ triage() {
     if [ "${FUZZ_MINIMISE:-yes}" != no ]; then
         case $2 in */leak-*) leaks=1 ;; *) leaks=0 ;; esac # looking for them is slow
         ASAN_OPTIONS=symbolize=0:detect_leaks=$leaks:${ASAN_OPTIONS:-} \
-            "$replayer/$1" minimise "$3" "$small" >/dev/null 2>&1 || outcome=$?
+            timeout "$3" "$replayer/$1" minimise "$small" >/dev/null 2>&1 || outcome=$?
         # What was only slow may have been taken for a hang.
         if replay "$1" "$small" >/dev/null; then cp "$2" "$small"; fi
     fi
     printf '\nFINDING in %s (%s bytes)\n' "$1" "$(wc -c <"$small")"
-    [ $outcome != 1 ] || echo "Minimising stopped after $3 s. FUZZ_MINIMISE_SECONDS sets the limit."
+    [ $outcome != 124 ] || echo "Minimising stopped after $3 s. FUZZ_MINIMISE_SECONDS sets the limit."
     origin "$1" "$2"
     kept=$work/$1/findings/$(sha1sum <"$small" | cut -c1-40)
     mv "$small" "$kept"

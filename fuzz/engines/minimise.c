@@ -1,97 +1,108 @@
-/* Usage: TARGET minimise SECONDS FILE
- * Shrinks an input for as long as it fails in the same way. FILE always holds the smallest so far.
- * Cutting bytes out of a stream mostly breaks it, so whole frames go first. Exits 1 if the time
- * runs out. It is linked in front of libFuzzer's main(), so that a trial costs only a fork. */
+/* Cutting bytes out of a stream mostly breaks it, so whole frames go first. */
+#include "minimise.h"
+
 #include <err.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/time.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
+#include <limits.h>
 
 #include "fuzz/harness/harness.h"
-#include "fuzz/harness/scale.h"
 #include "mutator.h"
+#include "trial.h"
 
 enum {
     HEADER = UNMUX_HEADER_SIZE,
-    GUESSES = 5000
+    GUESSES = 5000,   /* in one child, which the first failure ends */
+    MOST_MISSES = 40, /* children in a row that fail in some other way */
+    MOST_NEIGHBOURS = 32
 };
-
-typedef struct input {
-    size_t size;
-    uint8_t data[];
-} input;
 
 /* Changes the trial, which starts as a copy of the best, to have `value` at some place. */
 typedef void edit(size_t place, size_t value);
 
-static const char *path;
-static input *best, *trial;          /* shared with child processes */
-static size_t head, body, body_size; /* of the best: where its parts start, and the last's size */
-static ref_stream ref;
-static int failure;
+static const char *file_name;
+static signature wanted;
+static input *best;
+static input *trial;
 static bool improved;
-static time_t deadline;
-static struct itimerval patience = {.it_value.tv_sec = 3}; /* of processor time, for a child */
 
-static void copy(input *to, const input *from)
+/* The parts of the best. */
+static bool scaled;
+static size_t extras;
+static size_t head;
+static size_t body;
+static size_t body_size;
+static ref_stream ref;
+
+/* The other ways in which edits have failed since the best last changed. */
+static signature neighbours[MOST_NEIGHBOURS];
+static size_t neighbour_count;
+
+static uint64_t random_state;
+
+static bool same(const signature *a, const signature *b)
 {
-    memcpy(to, from, sizeof *from + from->size);
+    return strcmp(a->text, b->text) == 0;
 }
 
-static void run_trial(void)
+static size_t least(size_t a, size_t b)
 {
-    LLVMFuzzerTestOneInput(trial->data, trial->size);
+    return a < b ? a : b;
 }
 
-/* Returns the status of a child process that does the job. */
-static int outcome(void (*job)(void))
+static void find_parts(void)
 {
-    int status;
-
-    if (time(NULL) >= deadline)
-        _exit(1);
-    const pid_t child = fork();
-
-    if (child == 0) {
-        setitimer(ITIMER_PROF, &patience, NULL);
-        job();
-        exit(0);
-    }
-    if (child < 0 || waitpid(child, &status, 0) < 0)
-        err(2, "fork");
-    return status;
-}
-
-static void find_frames(void)
-{
-    head = scale_starts(best->data, best->size) ? SCALE_SIZE : 0;
-    body = head + FUZZ_HEAD < best->size ? head + FUZZ_HEAD : best->size;
+    scaled = scale_starts(best->data, best->size);
+    extras = scaled ? SCALE_SIZE : 0;
+    head = fuzz_head_at(best->data, best->size);
+    body = least(head + FUZZ_HEAD, best->size);
     body_size = best->size - body;
     ref = ref_decode_into(ref.frames, best->data + body, body_size, UNMUX_FRAMED, 0);
 }
 
-static bool keep_if_it_fails(void)
+static void save_best(void)
 {
-    if (outcome(run_trial) != failure)
-        return false;
-    FILE *file = fopen(path, "wb");
+    char draft[PATH_MAX];
 
-    if (!file || fwrite(trial->data, 1, trial->size, file) != trial->size || fclose(file) != 0)
-        err(2, "%s", path);
-    copy(best, trial);
-    find_frames();
-    return improved = true;
+    snprintf(draft, sizeof draft, "%s.draft", file_name);
+    FILE *file = fopen(draft, "wb");
+
+    if (!file || fwrite(best->data, 1, best->size, file) != best->size || fclose(file) != 0 ||
+        rename(draft, file_name) != 0)
+        err(EXIT_TROUBLE, "%s", draft);
+}
+
+static void keep_trial(void)
+{
+    copy_input(best, trial);
+    save_best();
+    find_parts();
+    neighbour_count = 0;
+    improved = true;
+}
+
+static void note_neighbour(const signature *failure)
+{
+    for (size_t i = 0; i < neighbour_count; i++)
+        if (same(&neighbours[i], failure))
+            return;
+    if (neighbour_count < MOST_NEIGHBOURS)
+        neighbours[neighbour_count++] = *failure;
 }
 
 static bool attempt(edit *change, size_t place, size_t value)
 {
-    copy(trial, best);
+    copy_input(trial, best);
     change(place, value);
-    return memcmp(trial, best, sizeof *trial + trial->size) != 0 && keep_if_it_fails();
+    if (memcmp(trial, best, sizeof *trial + trial->size) == 0)
+        return false;
+    const signature result = run_in_child(run_target, trial);
+
+    if (same(&result, &wanted)) {
+        keep_trial();
+        return true;
+    }
+    if (result.text[0])
+        note_neighbour(&result);
+    return false;
 }
 
 /* Finds the least value that will do, from 0 up to the present one. */
@@ -177,14 +188,21 @@ static void clear_bytes(size_t at, size_t size)
     memset(trial->data + at, 0, size);
 }
 
+/* Plain settings and reads leave the failure less to depend on, and are easier to follow. */
+static void clear_range(size_t start, size_t end)
+{
+    for (size_t size = FUZZ_HEAD; size > 0; size /= 4)
+        for (size_t at = start; at + size <= end; at += size)
+            attempt(clear_bytes, at, size);
+}
+
 static void shrink(void)
 {
-    const bool scaled = head > 0 && !attempt(drop_bytes, 0, SCALE_SIZE);
-
-    /* Plain reads leave the failure less to depend on, and are easier to follow. */
-    for (size_t size = FUZZ_HEAD; size > 0; size /= 4)
-        for (size_t at = head; at + size <= body; at += size)
-            attempt(clear_bytes, at, size);
+    if (scaled)
+        attempt(drop_bytes, 0, SCALE_SIZE);
+    if (extras < head && !attempt(drop_bytes, extras, FUZZ_EXTRAS))
+        clear_range(extras + offsetof(fuzz_extras, ages), head);
+    clear_range(head, body);
     for (size_t i = 0; scaled && i < SCALE_NUMBERS; i++)
         attempt(set_number, i, 0);
     lower(shorten, SIZE_MAX, longest_frame());
@@ -196,76 +214,73 @@ static void shrink(void)
     thin(drop_from_body, &body_size);
 }
 
-/* Where a read cuts a header, no one edit may do: the frames and the reads must change together. */
-static void guess(void)
+/* Makes the best's nearest input with no scale: its settings, and the start of its stream. */
+static void write_out_stream(input *to)
 {
-    uint64_t random = best->size;
+    const fuzz_input parsed = fuzz_parse_stream(best->data, best->size);
+    const size_t settings = head - extras + FUZZ_HEAD;
+    const size_t kept = least(parsed.size, SMALL_INPUT - settings);
+
+    memset(to->data, 0, settings);
+    memcpy(to->data, best->data + extras, body - extras);
+    memcpy(to->data + settings, parsed.body, kept);
+    to->size = settings + kept;
+}
+
+/* Where a read cuts a header, no one edit may do: the frames and the reads must change together.
+ * So this fuzzes among simpler inputs. Any input with no scale is simpler than one with a scale. */
+static void guess(input *in)
+{
+    input *start = best;
+
+    if (scaled)
+        write_out_stream(start = new_input(SMALL_INPUT));
+    const size_t at = head - extras;
 
     for (int i = 0; i < GUESSES; i++) {
-        copy(trial, best);
-        trial->size =
-            head + mutate_frames(trial->data + head, best->size - head, best->size - head, &random);
-        if (trial->size < best->size)
-            run_trial();
+        copy_input(in, start);
+        in->size = at + mutate_frames(in->data + at, in->size - at, in->size - at, &random_state);
+        if (scaled || in->size < best->size)
+            run_target(in);
     }
 }
 
-static input *share(size_t size)
+static void keep_guesses(void)
 {
-    input *in =
-        mmap(NULL, sizeof *in + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    for (int misses = 0; misses < MOST_MISSES; misses++) {
+        random_state++;
+        const signature result = run_in_child(guess, trial);
 
-    if (in == MAP_FAILED)
-        err(2, "%s", path);
-    in->size = size;
-    return in;
+        if (!result.text[0])
+            return;
+        if (same(&result, &wanted) && (scaled || trial->size < best->size)) {
+            const signature alone = run_in_child(run_target, trial);
+
+            if (same(&alone, &wanted)) {
+                keep_trial();
+                misses = 0;
+            }
+        }
+    }
 }
 
-static void load(void)
+void minimise(const char *path)
 {
-    FILE *file = fopen(path, "rb");
-    struct stat about;
-
-    if (!file || fstat(fileno(file), &about) != 0)
-        err(2, "%s", path);
-    best = share((size_t)about.st_size);
-    trial = share(best->size);
-    ref.frames = malloc(REF_ROOM(best->size));
-    if (!ref.frames || fread(best->data, 1, best->size, file) != best->size)
-        err(2, "%s", path);
-    fclose(file);
-    find_frames();
-    copy(trial, best);
-}
-
-static int minimise(void)
-{
-    load();
-    failure = outcome(run_trial);
-    if (failure == 0)
-        errx(2, "%s does not fail", path);
-    /* Each step towards a smaller hang costs the whole wait. */
-    if (WIFSIGNALED(failure) && WTERMSIG(failure) == SIGPROF)
-        patience.it_value = (struct timeval){.tv_usec = 200000};
+    file_name = path;
+    best = read_input(path, SMALL_INPUT);
+    trial = new_input(best->size + SMALL_INPUT);
+    ref.frames = malloc(REF_ROOM(best->size + SMALL_INPUT));
+    if (!ref.frames)
+        err(EXIT_TROUBLE, "%s", path);
+    find_parts();
+    wanted = run_in_child(run_target, best);
+    if (!wanted.text[0])
+        errx(EXIT_TROUBLE, "%s does not fail", path);
     do {
         improved = false;
+        keep_guesses();
         shrink();
-        while (outcome(guess) == failure && trial->size < best->size && keep_if_it_fails())
-            continue;
     } while (improved);
-    return 0;
+    for (size_t i = 0; i < neighbour_count; i++)
+        puts(neighbours[i].text);
 }
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chose the names */
-int __real_main(int argc, char **argv);
-int __wrap_main(int argc, char **argv);
-
-int __wrap_main(int argc, char **argv)
-{
-    if (argc != 4 || strcmp(argv[1], "minimise") != 0)
-        return __real_main(argc, argv);
-    deadline = time(NULL) + strtol(argv[2], NULL, 10);
-    path = argv[3];
-    return minimise();
-}
-/* NOLINTEND(bugprone-reserved-identifier) */

@@ -5,7 +5,7 @@
 
 #include "corpus/random.h"
 #include "mutator.h"
-#include "share.h"
+#include "time_share.h"
 
 typedef struct mutator {
     uint64_t random;

@@ -1,7 +1,7 @@
 /* Gives libFuzzer the frame-aware mutator, for half of its mutations, and inputs of real sizes. Its
  * -max_len is the limit on the stream that an input stands for. */
 #include "mutator.h"
-#include "share.h"
+#include "time_share.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);

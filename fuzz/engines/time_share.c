@@ -1,4 +1,4 @@
-#include "share.h"
+#include "time_share.h"
 
 #include <time.h>
 

@@ -1,7 +1,7 @@
 /* Gives inputs of real sizes a share of a campaign's time. One can cost as much as ten thousand
  * small ones, so an engine that chose for itself would run either none of them or little else. */
-#ifndef FUZZ_SHARE_H
-#define FUZZ_SHARE_H
+#ifndef FUZZ_TIME_SHARE_H
+#define FUZZ_TIME_SHARE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,0 +1,10 @@
+/* Shrinks an input for as long as it fails with the same signature. libFuzzer's -minimize_crash
+ * judges by the size of the file, so it cannot lower the numbers of a scale or remove one. */
+#ifndef FUZZ_MINIMISE_H
+#define FUZZ_MINIMISE_H
+
+/* The file always holds the simplest input so far, so the process may be killed at any time. At the
+ * end it prints the other signatures that slightly simpler inputs fail with, one to a line. */
+void minimise(const char *path);
+
+#endif
