@@ -84,24 +84,44 @@ static unmux_action step(unmux_connection *c, unmux_budget *budget)
         else if (status == UNMUX_FAILED)
             c->sink_failed = true;
     }
-    return unmux_finish_lines(&c->lines, pass_line, c) ? c->close_ : UNMUX_WAIT_FOR_SINK;
+    if (c->line_sink && !unmux_finish_lines(&c->lines, pass_line, c))
+        return UNMUX_WAIT_FOR_SINK;
+    return c->close_;
 }
 
-static bool is_set(const unmux_line_buffer *b)
+/* A prefix that does not fit in a line buffer would stay in the text. */
+static size_t least_line_capacity(const unmux_connection *c)
 {
-    return b->data && b->capacity > 0;
+    const size_t longest_timestamp = sizeof UNMUX_STAMP_ - 1;
+
+    if (c->lines.timestamps)
+        return longest_timestamp;
+    return c->lines.details || !c->read ? 1 : 0;
 }
 
-static bool has_sink(const unmux_connection *c)
+static bool is_usable(const unmux_line_buffer *b, size_t least_capacity)
+{
+    if (b->capacity > 0 && !b->data)
+        return false;
+    return b->capacity >= least_capacity;
+}
+
+static bool is_set_up(const unmux_connection *c)
 {
     if (!c->line_sink)
         return c->sink != NULL;
-    return is_set(&c->lines.out) && (is_set(&c->lines.err) || c->decoder.mode == UNMUX_RAW);
+
+    const size_t least_capacity = least_line_capacity(c);
+    const bool has_stderr = c->decoder.mode != UNMUX_RAW;
+
+    if (has_stderr && !is_usable(&c->lines.err, least_capacity))
+        return false;
+    return is_usable(&c->lines.out, least_capacity);
 }
 
 unmux_action unmux_pump(unmux_connection *c, unmux_budget *budget)
 {
-    if (!c->read && !c->close_ && !has_sink(c))
+    if (!c->close_ && !is_set_up(c))
         c->close_ = UNMUX_CLOSE_BAD_SETUP;
 
     const unmux_action action = step(c, budget);
@@ -162,7 +182,7 @@ const char *unmux_action_text(unmux_action action)
     case UNMUX_CLOSE_SINK_FAILED:
         return "the sink failed";
     case UNMUX_CLOSE_BAD_SETUP:
-        return "a sink, buffer or line buffer is unset, or a feed exceeds the capacity";
+        return "a sink, buffer or line buffer is unset or too small";
     }
     return "unknown action";
 }

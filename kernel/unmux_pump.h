@@ -49,7 +49,7 @@ typedef enum unmux_action {
     UNMUX_CLOSE_READ_ERROR,
     UNMUX_CLOSE_MALFORMED, /* see the decoder's error and offset */
     UNMUX_CLOSE_SINK_FAILED,
-    UNMUX_CLOSE_BAD_SETUP /* if it is fed: a sink or buffer is unset, or a feed exceeds capacity */
+    UNMUX_CLOSE_BAD_SETUP /* no sink, an unfit line buffer, or a feed that could never fit */
 } unmux_action;
 
 /* Zero it, then set a sink and the buffer; `read`, unless it is fed; for a line sink, the two
@@ -69,9 +69,9 @@ typedef struct unmux_connection {
 
     unmux_decoder decoder;
 
-    /* For a line sink. A connection that reads can do without the two buffers, but then its lines
-     * come in parts, and their timestamps stay in the text. One that is fed must have both, or
-     * for a TTY the first. */
+    /* For a line sink. It needs both buffers, or for a TTY the first. With `timestamps`, each must
+     * hold at least the longest timestamp and its space, 36 bytes. Only a connection that reads and
+     * expects no prefixes can do without them; a line that spans two reads then comes in parts. */
     unmux_lines lines;
 
     /* A line sink that has failed sets this and returns false. The pump never calls it again. A
@@ -91,8 +91,8 @@ unmux_action unmux_pump(unmux_connection *connection, unmux_budget *budget);
 
 /* For a connection with no `read`: copies bytes into its buffer, all of them or none, and calls no
  * sink. After true, wake the connection. False means that there is no room yet, and the bytes are
- * still yours: pause the transfer, resume it at UNMUX_WAIT_FOR_INPUT, and feed them again. Feeding
- * anything else first loses them, and may go unnoticed. A sink must not feed its own connection.
+ * still yours: pause the transfer, resume it at UNMUX_WAIT_FOR_INPUT, and feed them again before
+ * any later bytes. A sink must not feed its own connection.
  *
  * `capacity` must cover the most that one callback brings (for libcurl, CURL_MAX_WRITE_SIZE). More
  * could never fit, so it ends the input with UNMUX_CLOSE_BAD_SETUP. After an end, bytes are dropped

@@ -280,6 +280,15 @@ static bool is_set_up(host *h)
     return whole;
 }
 
+/* Whether a prefix that was promised could outgrow a line buffer, and so stay in the text. */
+static bool lacks_room_for_prefixes(const unmux_connection *c)
+{
+    const size_t least = c->lines.timestamps ? 36 : c->lines.details;
+    const bool raw = c->decoder.mode == UNMUX_RAW;
+
+    return c->lines.out.capacity < least || (!raw && c->lines.err.capacity < least);
+}
+
 static void expect_texts(void)
 {
     static const char *const words[] = {"for input", "budget", "room",   "clean",
@@ -309,6 +318,10 @@ static void serve(host h, bool fed, size_t offers)
     } else {
         c->line_sink = take_line;
         open_lines(&h.lines, &c->lines, &h.input, &h.ref);
+    }
+    if (lacks_room_for_prefixes(c)) {
+        CHECK_EQ(unmux_pump(c, NULL), UNMUX_CLOSE_BAD_SETUP);
+        return;
     }
     if (fed) {
         c->buffer = h.buffers[1];

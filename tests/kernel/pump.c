@@ -2,6 +2,8 @@
 #include "unmux_pump.h"
 
 #define PART "\1\0\0\0\0\0\0\4part"
+#define LONGEST_STAMP "2026-01-02T03:04:05.123456789+01:00 "
+#define STAMPED_HI "\1\0\0\0\0\0\0\47" LONGEST_STAMP "hi\n"
 
 static struct {
     unmux_input unread;
@@ -299,21 +301,87 @@ TEST(a_feed_that_could_never_fit_is_an_error_and_not_a_pause)
     }
 }
 
-TEST(a_fed_connection_needs_a_sink_and_both_line_buffers)
+static void expect_bad_setup(void)
 {
-    for (int fault = 0; fault < 5; fault++) {
-        unmux_line_buffer *b = fault % 2 ? &c.lines.out : &c.lines.err;
-
-        start_fed(fault < 4, 64);
-        c.sink = NULL;
-        if (fault < 2)
-            b->data = NULL;
-        else
-            b->capacity = 0;
+    if (!c.read)
         assert_true(feed(INPUT(HI)));
-        assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_BAD_SETUP);
-        assert_int_equal(host.offers, 0);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_BAD_SETUP);
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_BAD_SETUP);
+    assert_int_equal(host.reads, 0);
+    assert_int_equal(host.offers, 0);
+}
+
+/* Starts a connection whose line buffers can hold the longest timestamp, and no more. */
+static void start_lines(bool reads, unmux_input input)
+{
+    static uint8_t out_line[sizeof LONGEST_STAMP - 1], err_line[sizeof out_line];
+
+    start(true, 64, input, 0);
+    c.read = reads ? receive : NULL;
+    c.lines.out = (unmux_line_buffer){.data = out_line, .capacity = sizeof out_line};
+    c.lines.err = (unmux_line_buffer){.data = err_line, .capacity = sizeof err_line};
+}
+
+TEST(a_connection_needs_a_sink)
+{
+    for (int reads = 0; reads < 2; reads++) {
+        start_lines(reads, INPUT(HI));
+        c.sink = NULL;
+        c.line_sink = NULL;
+        expect_bad_setup();
     }
+}
+
+TEST(a_line_buffer_with_a_capacity_needs_memory)
+{
+    for (int reads = 0; reads < 2; reads++) {
+        start_lines(reads, INPUT(PART));
+        c.lines.out.data = NULL;
+        expect_bad_setup();
+        start_lines(reads, INPUT(PART));
+        c.lines.err.data = NULL;
+        expect_bad_setup();
+    }
+}
+
+TEST(a_fed_connection_needs_both_line_buffers)
+{
+    start_lines(false, INPUT(""));
+    c.lines.out.capacity = 0;
+    expect_bad_setup();
+    start_lines(false, INPUT(""));
+    c.lines.err.capacity = 0;
+    expect_bad_setup();
+}
+
+TEST(prefixes_need_line_buffers)
+{
+    for (int reads = 0; reads < 2; reads++) {
+        start_lines(reads, INPUT(STAMPED_HI));
+        c.lines = (unmux_lines){.timestamps = true};
+        expect_bad_setup();
+        start_lines(reads, INPUT(HI));
+        c.lines = (unmux_lines){.details = true};
+        expect_bad_setup();
+    }
+}
+
+TEST(line_buffers_must_hold_the_longest_timestamp)
+{
+    for (int reads = 0; reads < 2; reads++) {
+        start_lines(reads, INPUT(STAMPED_HI));
+        c.lines.timestamps = true;
+        c.lines.out.capacity--;
+        expect_bad_setup();
+        start_lines(reads, INPUT(STAMPED_HI));
+        c.lines.timestamps = true;
+        c.lines.err.capacity--;
+        expect_bad_setup();
+    }
+    start_lines(true, INPUT(STAMPED_HI));
+    c.lines.timestamps = true;
+    assert_int_equal(unmux_pump(&c, NULL), UNMUX_CLOSE_CLEAN);
+    assert_text(&out, "hi\n");
 }
 
 TEST(bytes_fed_after_the_end_are_not_lost_in_silence)
@@ -337,7 +405,7 @@ TEST(a_fed_tty_needs_one_line_buffer)
     assert_text(&out, "hi\n$ ");
 }
 
-TEST(a_connection_that_reads_can_do_without_line_buffers)
+TEST(a_connection_that_reads_plain_lines_can_do_without_line_buffers)
 {
     start(true, 5, INPUT(HI HI), 0);
     c.lines = (unmux_lines){0};
