@@ -16,6 +16,14 @@ $(foreach pair,$(CROSS),$(eval $(call cross_test,$(firstword $(subst :, ,$(pair)
 # An x86-64 processor without AVX2 must get the portable path.
 ifeq ($(shell uname -m),x86_64)
 $(eval $(call cross_test,x86_64-linux-gnu,x86_64,-cpu Nehalem))
+
+# So must one that has only AVX, or whose system does not save the wide registers.
+.PHONY: test-cross-paths
+test-cross: test-cross-paths
+test-cross-paths: build/cross/x86_64/paths
+	@for cpu in SandyBridge Haswell,-xsave Haswell,-avx Haswell; do \
+		echo "On $$cpu:" && qemu-x86_64 -cpu $$cpu,check=off $< || exit; \
+	done
 endif
 
 .PHONY: test-cross

@@ -1,4 +1,4 @@
-/* The choice of the split's path. `make fuzz-mutants` also runs this on emulated processors that
+/* The choice of the split's path. `make test-cross` also runs this on emulated processors that
  * lack AVX2, or whose system does not save its registers. */
 #include "tests/test.h"
 #include "unmux_split.h"
