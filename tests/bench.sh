@@ -129,13 +129,12 @@ test_every_benchmark_runs_and_a_brief_report_replaces_nothing() {
     enter_a_copy
     run 0 make -j2 report BRIEF=1
     cd build/report || return
-    assertEquals '' "$(sed -E '/^## (A real daemon|The libcurl recipe)/,/^## /d' REPORT.md docs/appendix.md README.md |
-        grep -F '(unmeasured)')"
+    assertEquals '' "$(sed -E '/^## (A real daemon|Fuzzing)/,/^## /d' REPORT.md README.md | grep -F 'not measured')"
     assertEquals '' "$(grep 'no valid points' "$tmp/err")"
     assertEquals "$(grep -ho '[a-z]*[.]svg' REPORT.md docs/appendix.md | sort)" "$(ls docs/plots)"
     cd ../..
     mentions build/results/behaviour.csv 'cut stream,unmux,right; error'
-    for path in REPORT.md README.md docs bench/report/kept; do
+    for path in REPORT.md README.md docs bench/report/results; do
         assertEquals '' "$(diff -r $path "$top/$path")"
     done
 }

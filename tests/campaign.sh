@@ -26,7 +26,7 @@ test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mv corpus/seeds "$tmp/seeds"
     mkdir -p build/campaign
     old_row=afl,time,address,1.0,5,1,1,0,2026-01-01T00:00:00Z,7.9,6.7
-    printf '%s\n' "$(head -n 1 bench/report/kept/fuzz-afl.csv | cut -d, -f1-11)" $old_row >$history
+    printf '%s\n' "$(head -n 1 bench/report/results/fuzz-afl.csv | cut -d, -f1-11)" $old_row >$history
     run 0 make -j2 fuzz-afl
     first=$(corpus_size)
     assertTrue "[ $first -gt 1 ]"

@@ -18,6 +18,7 @@ echo name,value
 row date "$(date +%F)"
 row cpu "$(lscpu | sed -n 's/^Model name: *//p'), $(nproc) cores"
 row system "$(sed -n 's/^PRETTY_NAME=//p' /etc/os-release), $(uname -s) $(uname -r | cut -d- -f1)"
+row kernel "$(sh fuzz/campaign/kernel-id.sh)"
 case $1 in
 fuzz)
     version clang clang -dumpversion
@@ -25,11 +26,9 @@ fuzz)
     version Frama-C frama-c -version
     ;;
 daemon)
-    row kernel "$(sh fuzz/campaign/kernel-id.sh)"
     version dockerd env PATH="/usr/bin:$PATH:/usr/sbin" dockerd --version
     ;;
 bench)
-    row kernel "$(sh fuzz/campaign/kernel-id.sh)"
     row compiler "$($CC --version | head -n 1) $CFLAGS"
     version libuv pkg-config --modversion libuv
     version google-benchmark pkg-config --modversion benchmark

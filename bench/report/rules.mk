@@ -1,13 +1,13 @@
+REPORT_GOALS ?= $(BENCHMARKS)
+REPORT_MODULE := CC='$(CC)' CFLAGS='$(CFLAGS)' /usr/bin/python3 -B -m bench.report
+
 .PHONY: report report-fuzz report-only
-report: $(BENCHMARKS)
-	@CC='$(CC)' CFLAGS='$(CFLAGS)' sh bench/report/machine.sh bench >build/results/machine.csv
-	@sh bench/report/render.sh
+report:
+	@$(REPORT_MODULE).measure $(REPORT_GOALS)
 
 # Fuzzing takes too long for `make report`, so it has a goal of its own.
 report-fuzz:
-	@for goal in fuzz fuzz-afl fuzz-mutants fuzz-coverage prove; do \
-		$(MAKE) --no-print-directory $$goal FUZZ_SECONDS=300 FUZZ_JOBS=2 || exit; done
-	@sh bench/report/keep-fuzz.sh build/results/fuzz-libfuzzer.csv build/results/fuzz-afl.csv
+	@FUZZ_SECONDS=300 FUZZ_JOBS=2 $(REPORT_MODULE).measure fuzz-coverage prove fuzz fuzz-afl fuzz-mutants
 
 report-only:
-	@sh bench/report/render.sh
+	@$(REPORT_MODULE).render

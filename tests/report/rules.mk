@@ -1,4 +1,4 @@
 .PHONY: test-report
 test-bench: test-report
-test-report: build/latency
-	$(call RUN_SCRIPTS,tests/report/report.sh)
+test-report:
+	@/usr/bin/python3 -B -m unittest discover -s tests/report

@@ -1,0 +1,1 @@
+"""Makes the report from measured results. docs/report.md is the manual."""

@@ -1,0 +1,1 @@
+"""What the pages and plots can show: a module for each kind of result."""
