@@ -241,7 +241,7 @@ static void clear_the_way(fuzz_head *head, uint64_t *random)
             head->settings[i] = 0;
 }
 
-/* Draws the sizes of one to three parts, which together have at most `room` bytes. */
+/* Draws the size of a read, and of one to three parts that together fit in `room`. */
 static void choose_parts(fuzz_scale *scale, size_t room, uint64_t *random)
 {
     const uint32_t parts = 1 + random_below(random, 7);
@@ -252,13 +252,15 @@ static void choose_parts(fuzz_scale *scale, size_t room, uint64_t *random)
         scale->numbers[part] = wanted < room ? wanted : (uint32_t)room;
         room -= scale->numbers[part];
     }
+    if (random_below(random, 3))
+        scale->numbers[SCALE_READ] = random_below(random, 2) ? 65536 : real_size(random);
     scale->numbers[SCALE_WORKLOAD] = random_below(random, 256);
     scale->numbers[SCALE_FRAME] = random_below(random, 256);
 }
 
 static void choose_padding(fuzz_extras *extras, size_t room, uint64_t *random)
 {
-    const size_t wanted = real_size(random) >> random_below(random, 2) * 3;
+    const size_t wanted = random_below(random, 2) ? 65536 : real_size(random) / 4;
     const size_t padding = wanted < room / SCALE_PADDED ? wanted : room / SCALE_PADDED;
 
     memcpy(extras->mark, FUZZ_EXTRAS_MARK, sizeof extras->mark);
@@ -276,13 +278,12 @@ size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
     if (random_below(random, 4) == 0) {
         size = write_log(data, size, random);
         choose_padding(&extras, room, random);
+        memset(((fuzz_head *)data)->settings + 1, 0, 2); /* each line buffer holds the whole log */
     } else {
         if (size >= FUZZ_HEAD)
             clear_the_way((fuzz_head *)data, random);
         choose_parts(&scale, room, random);
     }
-    if (random_below(random, 3))
-        scale.numbers[SCALE_READ] = random_below(random, 2) ? 65536 : real_size(random);
     if (extras.mark[0])
         size = prepend(data, size, &extras);
     memmove(data + SCALE_SIZE, data, size);

@@ -75,7 +75,7 @@ static void put_details(const writer *w, buffer *b)
             put_byte(b, ',');
         put_letters(w, b, 1 + below(w, 3));
         put_byte(b, '=');
-        put_letters(w, b, below(w, 1 + (512 >> below(w, 10)) / pairs));
+        put_letters(w, b, below(w, 3 + (512 >> below(w, 10)) / pairs));
     }
     put_byte(b, ' ');
 }
@@ -108,20 +108,21 @@ static void put_prefix(writer *w)
 
     switch (below(w, 12)) {
     case 0:
-    case 1: /* mostly still valid */
+    case 1:
+    case 2: /* mostly still valid */
         copy[at] ^= 1;
         break;
-    case 2:
+    case 3:
         copy[at] ^= (uint8_t)(1 << below(w, 8));
         break;
-    case 3:
+    case 4:
         copy[at] = (uint8_t)below(w, 128);
         break;
-    case 4:
+    case 5:
         size--;
         memmove(copy + at, copy + at + 1, size - at);
         break;
-    case 5:
+    case 6:
         size = below(w, 2) ? at : 0;
         break;
     default:
@@ -133,9 +134,10 @@ static void put_prefix(writer *w)
 /* Makes a raw fragment end at or near a place where its next prefix may start. */
 static void put_run(writer *w)
 {
-    put_byte(&w->log, below(w, 3) ? SHORT_RUN : LONG_RUN);
-    if (below(w, 8) == 0)
-        put_byte(&w->log, below(w, 2) ? SHORT_RUN : LONG_RUN);
+    const uint32_t runs = below(w, 4) ? 1 : 3;
+
+    for (uint32_t i = 0; i < runs; i++)
+        put_byte(&w->log, below(w, 3) ? SHORT_RUN : LONG_RUN);
     put_letters(w, &w->log, below(w, 2) ? 8 : 6 + below(w, 5));
 }
 
@@ -221,5 +223,5 @@ size_t write_log(uint8_t *data, size_t size, uint64_t *random)
 
 bool log_is_due(uint64_t *random)
 {
-    return random_below(random, 12) == 0;
+    return random_below(random, 16) == 0;
 }

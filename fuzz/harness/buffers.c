@@ -72,7 +72,8 @@ static void grow(slot *s, size_t capacity)
     FORBID(s->block, capacity);
 }
 
-void *fuzz_scratch(size_t size)
+/* The slot's buffer has room for `size` bytes, and is still forbidden. */
+static slot *take_slot(size_t size)
 {
     if (slots_used == slot_count)
         add_slots();
@@ -81,6 +82,14 @@ void *fuzz_scratch(size_t size)
     if (s->capacity < FOOTPRINT(size) + MARGIN)
         grow(s, (2 * (FOOTPRINT(size) + MARGIN) / PAGES + 1) * PAGES);
     s->buffer = s->block + s->capacity - FOOTPRINT(size);
+    s->size = 0;
+    return s;
+}
+
+void *fuzz_scratch(size_t size)
+{
+    slot *s = take_slot(size);
+
     s->size = size;
     ALLOW(s->buffer, size);
     UNDEFINE(s->buffer, size);
@@ -127,8 +136,9 @@ void fuzz_free_all(void)
 
 fuzz_window fuzz_open_window(size_t capacity)
 {
-    fuzz_scratch(capacity);
-    return (fuzz_window){slots_used - 1};
+    const slot *s = take_slot(capacity);
+
+    return (fuzz_window){(size_t)(s - slots)};
 }
 
 const uint8_t *fuzz_show(fuzz_window window, const uint8_t *data, size_t size)
