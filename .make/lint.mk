@@ -20,7 +20,7 @@ lint-format:
 lint-tidy:
 	@printf '%s\n' $(C_FILES) | xargs -P 2 -I {} clang-tidy --quiet {} -- $(LINT_FLAGS) \
 		-fno-caret-diagnostics
-	@clang-tidy --quiet bench/throughput/shim.cc -- -fno-caret-diagnostics
+	@clang-tidy --quiet bench/throughput/google_benchmark.cc -- -fno-caret-diagnostics
 
 lint-warnings: build/flags
 	@set -e; for compiler in gcc clang; do \
@@ -28,7 +28,7 @@ lint-warnings: build/flags
 			case $$file in kernel/*) flags=-std=c99 ;; *) flags="$(LINT_FLAGS)" ;; esac; \
 			$$compiler $$flags $(WARNINGS) -O2 -c -o build/obj/lint.o $$file; \
 		done; \
-		$$compiler -Wall -Wextra -Wconversion -Werror -fsyntax-only bench/throughput/shim.cc; \
+		$$compiler -Wall -Wextra -Wconversion -Werror -fsyntax-only bench/throughput/google_benchmark.cc; \
 	done
 
 lint-js: build/npm/lint/installed

@@ -1,7 +1,7 @@
 # BRIEF=1 runs every benchmark too briefly to measure anything, as a check that they work.
 export BRIEF
 
-BENCHMARKS := latency latency-sweep bench bench-peers bench-node
+BENCHMARKS := latency latency-sweep latency-targets bench bench-peers bench-node
 ROOT_BENCHMARKS := latency-docker bench-recipe
 
 # Nothing may run beside a benchmark.

@@ -6,10 +6,10 @@ latency() {
     "$top/build/latency" --milliseconds 30 --repeats 1 "$@"
 }
 
-# Usage: column NAME DRAIN   Prints that cell of $tmp/csv.
+# Usage: column NAME STRATEGY   Prints that cell of $tmp/csv.
 column() {
-    awk -F, -v name="$1" -v drain="$2" 'NR == 1 { while ($++n != name && n <= NF) continue }
-        $2 == drain { print $n }' "$tmp/csv"
+    awk -F, -v name="$1" -v strategy="$2" 'NR == 1 { while ($++n != name && n <= NF) continue }
+        $2 == strategy { print $n }' "$tmp/csv"
 }
 
 # Usage: within LOW NUMBER HIGH
@@ -47,12 +47,83 @@ test_no_more_than_the_rate_is_sent() {
         --drains greedy --csv "$tmp/csv"
     within 1 "$(column frames_per_s greedy)" 4000
     assertEquals 0.01 "$(column load greedy)"
-    mentions "$tmp/out" '2000 lines a second at 5 us a line need 1% of the loop'
+    mentions "$tmp/out" 'at 5 us a line; 2000 lines a second (1% load)'
 }
 
-test_a_drain_that_cannot_keep_up_is_never_advised() {
+test_a_strategy_that_cannot_keep_up_is_never_advised() {
     run 0 latency --rate 100000 --sink-ns 1000000 --connections 2 --drains greedy,fifo,timed --target-us 50M
-    mentions "$tmp/out" 'none keeps up'
+    mentions "$tmp/out" 'One loop cannot keep up'
+}
+
+# The lines need ten loops, so at most a tenth can be delivered, and the rest wait for long.
+test_the_busy_lines_share_and_lateness_stand_beside_the_quiet_wait() {
+    run 0 latency --rate 10000 --sink-ns 1000000 --connections 2 --milliseconds 200 \
+        --drains idle,greedy,timed --csv "$tmp/csv"
+    for strategy in greedy timed; do
+        within 0 "$(column delivered $strategy)" 0.5
+        within 50000 "$(column busy_p99_us $strategy)" 1e9
+    done
+    assertEquals '' "$(column delivered idle)$(column busy_p99_us idle)"
+    assertTrue "grep -Eq 'p99 +delivered +late' $tmp/out"
+    assertTrue "grep -Eq '^unmux( +[>0-9.]+){4} +[0-9.]+% +[>0-9.]+ ' $tmp/out"
+}
+
+test_full_sockets_have_a_lateness_but_nothing_counts_as_offered() {
+    run 0 latency --connections 2 --drains one-read,unmux --csv "$tmp/csv"
+    assertEquals '' "$(column delivered timed)"
+    within 0.001 "$(column busy_p99_us timed)" 1e9
+    mentions "$tmp/out" 'of one-read'
+}
+
+test_the_advice_follows_from_the_figures() {
+    run 0 "${CC:-cc}" -D_GNU_SOURCE -I. -Ikernel -o "$tmp/advice" tests/bench/advice.c \
+        bench/latency/advice.c -lcmocka -lm
+    run 0 "$tmp/advice"
+}
+
+# The loop and the feeder must share one core, so the feeder is kept from it for much of the time.
+test_time_that_is_taken_from_a_core_is_measured() {
+    core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+    run 0 taskset -c "$core" build/latency --connections 2 --sink-ns 100000 --milliseconds 200 \
+        --repeats 1 --drains greedy --csv "$tmp/csv"
+    within 2 "$(column stolen_percent greedy)" 100
+}
+
+test_a_load_of_ones_own_gets_one_table_one_answer_and_a_picture() {
+    mkdir -p "$tmp/own/build/results" && ln -s "$top/build/latency" "$tmp/own/build"
+    run 0 env -C "$tmp/own" /usr/bin/python3 -B "$top/bench/latency/compare.py" --repeats 1 \
+        --milliseconds 30 --input "$captures/d20-exec-interleaved.bin" --rate 50000 --sink-ns 5000
+    assertEquals 1 "$(grep -c '^strategy ' "$tmp/out")"
+    assertEquals 1 "$(grep -c '^Answer' "$tmp/out")"
+    assertEquals '' "$(grep -w 'timed\|fair\|1000 lines' "$tmp/out")"
+    assertEquals 'Picture: build/results/latency.svg' "$(tail -n 1 "$tmp/out")"
+    mentions "$tmp/own/build/results/latency.svg" unmux
+}
+
+# Usage: summarise STOLEN_PERCENT
+summarise() {
+    printf '%s\n' scenario,drain,connections,rate,load,p99_us,cut_us,delivered,busy_p99_us,busy_cut_us,stolen_percent \
+        "steady,greedy,60,150000,0.75,45000,0,0.975,50000,0,$1" \
+        "steady,timed,60,150000,0.75,90,0,0.79,300000,250000,$1" |
+        PYTHONPATH=bench/latency /usr/bin/python3 -B -c 'import compare, csv, sys
+print(*compare.summary([compare.Row(cells) for cells in csv.DictReader(sys.stdin)]))'
+}
+
+test_the_summary_says_who_pays_unless_the_machine_was_noisy() {
+    run 0 summarise 0
+    mentions "$tmp/out" '45 ms with greedy and 0.09 ms with unmux'
+    mentions "$tmp/out" 'deliver 98% and 79% of the busy lines, 50 ms and over 300 ms late'
+    run 0 summarise 40
+    holds "$tmp/out" 'This machine is too noisy to judge: other programs took 40%% of a core. Stop them, and run this again.\n'
+}
+
+test_a_capture_with_http_around_it_is_refused() {
+    for preamble in 'HTTP/1.1 200 OK\r\n\r\n' 'a\r\n' '\357\273\277'; do
+        # shellcheck disable=SC2059 # the format is the test's own
+        printf "$preamble"'\1\0\0\0\0\0\0\2a\n' >"$tmp/saved"
+        run 1 latency --input "$tmp/saved"
+        mentions "$tmp/err" 'no -i or --raw'
+    done
 }
 
 # Its frames cost 20 ms together, and the first alone would have cost 0.2.
@@ -62,14 +133,14 @@ test_a_message_is_timed_to_its_last_frame() {
 }
 
 # It holds 1 MiB, and takes as much in a second.
-test_a_slow_output_holds_every_drain_back() {
+test_a_slow_output_holds_every_strategy_back() {
     run 0 latency --scenario output --milliseconds 200 --drains one-read,batched,pool,fifo,fair,timed --csv "$tmp/csv"
-    for drain in one-read batched pool fifo fair timed; do
-        within 0 "$(column bytes_per_s $drain)" 2e7
+    for strategy in one-read batched pool fifo fair timed; do
+        within 0 "$(column bytes_per_s $strategy)" 2e7
     done
 }
 
-test_a_ratio_is_to_the_first_loaded_drain_and_lies_in_its_interval() {
+test_a_ratio_is_to_the_first_loaded_strategy_and_lies_in_its_interval() {
     run 0 latency --drains idle,one-read,timer --connections 2 --repeats 9 --csv "$tmp/csv"
     assertEquals one-read "$(column baseline timer)"
     assertEquals 1 "$(column cpu_speed one-read)"
@@ -78,14 +149,11 @@ test_a_ratio_is_to_the_first_loaded_drain_and_lies_in_its_interval() {
 }
 
 # A frame costs 10 ms, and a read holds hundreds, so greedy cannot finish one within the run.
-test_a_wait_that_the_run_cut_short_is_never_answered_and_enters_no_ratio() {
+test_a_wait_that_the_run_cut_short_is_shown_as_a_lower_bound() {
     run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --probe-us 200 --drains capped,timed \
         --target-us 1 --csv "$tmp/csv"
-    assertTrue "grep -q '^capped *never *never *never *never' $tmp/out"
-    assertFalse "grep -q 'p99 is' $tmp/out"
+    assertTrue "grep -Eq '^capped( +>[0-9]+){4}' $tmp/out"
     assertNotEquals 0 "$(column cut_us capped)"
-    run 0 latency --scenario attach --connections 1 --sink-ns 10000000 --probe-us 200 --drains greedy --target-us 50M
-    mentions "$tmp/out" 'no drain here will do'
 }
 
 test_without_a_daemon_the_comparison_says_why_and_fails() {
@@ -100,7 +168,7 @@ test_bad_flags_and_bad_input_are_named() {
     run 2 latency --connections many
     mentions "$tmp/err" '--connections takes a number'
     run 2 latency --drains fair,unfair
-    mentions "$tmp/err" "no drain is named 'unfair'"
+    mentions "$tmp/err" "no strategy is named 'unfair'"
     run 2 latency --drains timed-0
     run 2 latency --scenario bursts --ramp
     run 2 latency --rate 1000 --late-joiner 1M

@@ -1,134 +1,180 @@
-/* What the table says, in an operator's terms: how the drains compare, and which this load needs.
- */
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
+/* One answer for the load that was measured. It says nothing of any other load. */
 
 #include "result.h"
 #include "settings.h"
 
-/* A drain keeps up with this share of a set rate or, with none, of the baseline's throughput. */
-static const double of_rate = 0.97, of_baseline = 0.8;
+/* A strategy keeps up if it delivers this share of a set rate or, with none, of the baseline's. */
+static const double of_rate = 0.98;
+static const double of_baseline = 0.8;
 
-static const summary *find(const table *t, const drain *d)
+/* Once other programs take more of a core than this, they decide the p99. */
+static const double most_stolen_percent = 2;
+
+/* A loop that falls behind with less than this was not sent the load. */
+static const double saturated_cpu_percent = 80;
+
+static double share_delivered(const summary *s)
 {
-    for (const summary *s = t->rows; s < t->rows + t->count; s++)
-        if (strcmp(s->drain->name, d->name) == 0)
-            return s;
-    return NULL;
+    return settings.rate ? s->median.delivered : s->speed.median;
 }
 
-static void compare(const table *t, const summary *ours)
+static bool keeps_up(const summary *s)
 {
-    const drain *const rivals[] = {&capped_drain, &one_read_drain, &fifo_drain};
-
-    for (size_t i = 0; i < sizeof rivals / sizeof(drain *); i++) {
-        const summary *rival = find(t, rivals[i]);
-
-        if (rival && !is_cut(rival, rival->median.p99) && !is_cut(ours, ours->median.p99))
-            printf("%s's p99 is %.2f times %s's.\n", rival->drain->name,
-                   rival->median.p99 / ours->median.p99, ours->drain->name);
-    }
-    if (ours == t->baseline || ours->cpu_speed.low == 0 || settings.repeats == 1)
-        return;
-    printf("In the same CPU time, %s does %.0f%% (%.0f to %.0f) of %s's work.\n", ours->drain->name,
-           100 * ours->cpu_speed.median, 100 * ours->cpu_speed.low, 100 * ours->cpu_speed.high,
-           t->baseline->drain->name);
+    return share_delivered(s) >= (settings.rate ? of_rate : of_baseline);
 }
 
-static double lines_per_s(const table *t, const summary *s)
+static bool is_prompt(const summary *s)
 {
-    return s->median.bytes_per_s / t->line_size;
+    return s->median.p99 <= (double)settings.target_us && s->median.p99 < s->low.cut;
 }
 
-static bool keeps_up(const table *t, const summary *s)
+/* The rows that an answer may name. Each is NULL if there is none. */
+typedef struct shortlist {
+    const summary *simplest;
+    const summary *choice;   /* the simplest that is prompt and keeps up */
+    const summary *quickest; /* for a quiet message */
+    const summary *fullest;  /* it delivers the most */
+} shortlist;
+
+static bool is_simpler(const summary *s, const summary *than)
 {
-    if (settings.rate)
-        return lines_per_s(t, s) >= of_rate * (double)settings.rate;
-    return !s->drain->unloaded && s->speed.median >= of_baseline;
+    return !than || s->strategy.order < than->strategy.order;
 }
 
-static bool meets_target(const summary *s)
+static shortlist shortlist_of(const comparison *c)
 {
-    return s->median.p99 <= (double)settings.target_us && !is_cut(s, s->median.p99);
-}
+    shortlist list = {0};
 
-/* Whether every run of one waited less than every run of the other, by more than the noise. */
-static bool clearly_quicker(const summary *s, const summary *than)
-{
-    return than->low.p99 - s->high.p99 > fmax(s->median.feeder_late, than->median.feeder_late);
-}
-
-/* Names the first drain that will do, since the simplest come first. */
-static void recommend(const table *t)
-{
-    const summary *choice = NULL;
-    bool any_keeps_up = false, noisy = false;
-
-    for (const summary *s = t->rows; s < t->rows + t->count && !choice; s++) {
-        if (!keeps_up(t, s))
+    for (const summary *s = c->rows; s < c->rows + c->count; s++) {
+        if (!s->strategy.advice)
             continue;
-        any_keeps_up = true;
-        if (meets_target(s))
-            choice = s;
-        else if (!is_cut(s, s->median.p99) &&
-                 s->low.p99 - s->high.feeder_late <= (double)settings.target_us)
-            noisy = true;
+        if (is_simpler(s, list.simplest))
+            list.simplest = s;
+        if (is_prompt(s) && keeps_up(s) && is_simpler(s, list.choice))
+            list.choice = s;
+        if (!list.quickest || s->median.p99 < list.quickest->median.p99)
+            list.quickest = s;
+        if (!list.fullest || share_delivered(s) > share_delivered(list.fullest))
+            list.fullest = s;
     }
-    printf("For a p99 within %g ms (--target-us), ", (double)settings.target_us / 1e3);
-    if (settings.rate && !any_keeps_up)
-        puts("no drain will do: none keeps up, and yielding adds no capacity.");
-    else if (choice == t->baseline)
-        printf("%s is fine.\n", choice->drain->name);
-    else if (choice ? keeps_up(t, t->baseline) && !clearly_quicker(choice, t->baseline) : noisy)
-        puts("there is no advice: noise exceeds the difference. Is something else running?");
-    else if (choice)
-        printf("use %s: the first here that does it and keeps up.\n", choice->drain->name);
-    else
-        puts("no drain here will do.");
+    return list;
 }
 
-/* The most lines a second that the loop could clear, or 0 if the run does not show it. */
-static double capacity(const table *t)
+static double mean_stolen_percent(const comparison *c)
 {
-    const scenario *shape = settings.shape;
+    double sum = 0;
 
-    if (shape->burst_ms || shape->costly_every || shape->changes || settings.consumer_rate ||
-        settings.ramp || settings.docker)
-        return 0;
-    if (!settings.rate || !keeps_up(t, t->baseline))
-        return lines_per_s(t, t->baseline) * 100 / t->baseline->median.cpu_percent;
-    return settings.sink_ns ? 1e9 / (double)settings.sink_ns : 0;
+    for (const summary *s = c->rows; s < c->rows + c->count; s++)
+        sum += s->median.stolen_percent;
+    return sum / (double)c->count;
 }
 
-/* A loop stalls when its lines need all of its time, or when many wait at once. */
-static void print_limits(const table *t)
+/* Whether a quiet message was late even with no load, and not because of its own work. */
+static bool is_late_when_idle(const comparison *c)
 {
-    const double most = capacity(t), backlog = most * (double)settings.target_us / 1e6;
+    const double own_us = (double)(settings.probe_frames * settings.sink_ns) / 1e3;
 
+    for (const summary *s = c->rows; s < c->rows + c->count; s++)
+        if (s->strategy.unloaded && s->median.p99 > 2 * own_us + (double)settings.target_us)
+            return true;
+    return false;
+}
+
+static const char *or_over(double wait, double cut)
+{
+    return wait >= cut ? "over " : "";
+}
+
+/* The quiet connection's wait, and who pays for it. */
+static void describe(FILE *out, const comparison *c, const summary *s)
+{
+    const result *r = &s->median;
+
+    fprintf(out, "  %s: quiet p99 %s%.2f ms; ", s->strategy.label, or_over(r->p99, s->low.cut),
+            r->p99 / 1e3);
     if (settings.rate)
-        printf(
-            "%" PRIu64
-            " lines a second at %g us a line need %.0f%% of the loop, and reading adds to that.\n",
-            settings.rate, (double)settings.sink_ns / 1e3, 100 * share_of_loop());
-    else if (most > 0)
-        puts("Here lines come as fast as they can be sent. For your own load, set --rate.");
-    if (most > 0)
-        printf("Greedy stalls before lines reach %.0f a second. It also misses the target if the\n"
-               "largest backlog, of all containers together, is over %.0f lines (%.0f KB).\n",
-               most, backlog, backlog * t->line_size / 1e3);
+        fprintf(out, "delivers %.1f%% of the offered lines", 100 * share_delivered(s));
+    else
+        fprintf(out, "delivers %.1f%% as many lines as %s", 100 * share_delivered(s),
+                c->baseline->strategy.label);
+    if (!isnan(r->busy_p99))
+        fprintf(out, ", %s%.2f ms late at p99", or_over(r->busy_p99, s->low.busy_cut),
+                r->busy_p99 / 1e3);
+    fputs(".\n", out);
 }
 
-void print_advice(const table *t)
+static void contrast(FILE *out, const comparison *c, const summary *s, const summary *other)
 {
-    const summary *timed = find(t, &timed_drain), *ours = timed ? timed : find(t, &fair_drain);
+    describe(out, c, s);
+    if (other != s)
+        describe(out, c, other);
+}
 
-    if (t->baseline->drain->unloaded)
+/* Says why the runs prove nothing, and returns true, if that is so. Noise can only make a strategy
+ * look worse, so it does not matter if even the simplest one will do. */
+static bool print_doubt(FILE *out, const comparison *c, const shortlist *list)
+{
+    const bool simplest_will_do = list->choice == list->simplest;
+    const double stolen = mean_stolen_percent(c);
+
+    if (list->simplest->median.samples < FEWEST_SAMPLES)
+        fprintf(out,
+                "A run had only %.0f quiet messages, too few to judge. Raise --milliseconds.\n",
+                list->simplest->median.samples);
+    else if (!simplest_will_do && stolen > most_stolen_percent)
+        fprintf(out,
+                "This machine is too noisy to judge: other programs took %.0f%% of a core.\n"
+                "Stop them, and run this again.\n",
+                stolen);
+    else if (!simplest_will_do && is_late_when_idle(c))
+        fputs("This machine is too noisy to judge: it misses the target with no load at all.\n",
+              out);
+    else
+        return false;
+    return true;
+}
+
+static void print_compromise(FILE *out, const comparison *c, const shortlist *list)
+{
+    if (!keeps_up(list->fullest) && !settings.consumer_rate &&
+        list->fullest->median.cpu_percent < saturated_cpu_percent) {
+        fputs("The benchmark cannot judge: its sender did not reach this rate.\n", out);
         return;
-    if (ours)
-        compare(t, ours);
-    putchar('\n');
-    print_limits(t);
-    recommend(t);
-    putchar('\n');
+    }
+    if (!keeps_up(list->fullest))
+        fputs("One loop cannot keep up with this load, and yielding adds no capacity.\n", out);
+    else if (is_prompt(list->quickest))
+        fputs("No strategy both meets the target and keeps up.\n", out);
+    else
+        fputs("No strategy meets the target.\n", out);
+    fprintf(out, "For the shortest quiet wait:\n%s\n", list->quickest->strategy.advice);
+    contrast(out, c, list->quickest, list->fullest);
+}
+
+void print_advice(FILE *out, const comparison *c)
+{
+    const shortlist list = shortlist_of(c);
+
+    if (!list.simplest)
+        return;
+    if (!settings.rate)
+        fputs("No --rate was given, so this is the scenario's load, which may exceed yours.\n",
+              out);
+    fprintf(out, "Answer, for a quiet p99 within %g ms (--target-us):\n",
+            (double)settings.target_us / 1e3);
+    if (share_of_loop() >= 1) {
+        fprintf(
+            out,
+            "One loop cannot keep up: these lines need %.0f%% of its time, before any reading.\n"
+            "Make them cheaper, or share them among threads.\n",
+            100 * share_of_loop());
+        contrast(out, c, list.quickest, list.fullest);
+    } else if (print_doubt(out, c, &list)) {
+        return;
+    } else if (list.choice) {
+        fprintf(out, "%s\n", list.choice->strategy.advice);
+        contrast(out, c, list.choice, list.simplest);
+    } else {
+        print_compromise(out, c, &list);
+    }
 }

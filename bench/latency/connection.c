@@ -9,27 +9,32 @@
 #include "consumer.h"
 #include "sink.h"
 
-atomic_bool window_closed;
-static line parked = STAILQ_HEAD_INITIALIZER(parked);
+enum {
+    READ_SIZE = 65536, /* libuv's own */
+    LEFTOVER_SIZE = 2048
+};
 
-void line_join(line *l, connection *c)
+atomic_bool run_over;
+static connection_list parked = STAILQ_HEAD_INITIALIZER(parked);
+
+void list_append(connection_list *list, connection *c)
 {
-    STAILQ_INSERT_TAIL(l, c, behind);
-    c->in_line = true;
+    STAILQ_INSERT_TAIL(list, c, link);
+    c->listed = true;
 }
 
-connection *line_take(line *l)
+connection *list_take(connection_list *list)
 {
-    connection *c = STAILQ_FIRST(l);
+    connection *c = STAILQ_FIRST(list);
 
     if (c) {
-        STAILQ_REMOVE_HEAD(l, behind);
-        c->in_line = false;
+        STAILQ_REMOVE_HEAD(list, link);
+        c->listed = false;
     }
     return c;
 }
 
-/* Buffers are lent newest first, so every drain reads into cached memory when it can. Each spare
+/* Buffers are lent newest first, so every strategy reads into cached memory when it can. Each spare
  * one starts with the address of the next. */
 static _Thread_local void *spare;
 
@@ -50,18 +55,25 @@ static void borrow_buffer(connection *c)
     spare = spare ? *(void **)spare : NULL;
 }
 
-/* A connection keeps its buffer only while much of it is unread. A little is copied out. */
+static void drop_leftover(connection *c)
+{
+    free(c->leftover);
+    c->leftover = NULL;
+}
+
+/* A connection keeps its buffer only while much of it is unread. A little is copied out, once. */
 static void return_buffer(connection *c)
 {
     unmux_input *in = &c->pump.input;
-    uint8_t *scrap = NULL;
 
-    if (in->size > SCRAP_SIZE)
+    if (in->size > LEFTOVER_SIZE)
         return;
-    if (in->size > 0)
-        in->data = scrap = memcpy(must_allocate(in->size), in->data, in->size);
-    free(c->scrap);
-    c->scrap = scrap;
+    if (in->size > 0 && !c->leftover) {
+        c->leftover = memcpy(must_allocate(in->size), in->data, in->size);
+        in->data = c->leftover;
+    } else if (in->size == 0) {
+        drop_leftover(c);
+    }
     *(void **)c->pump.buffer = spare;
     spare = c->pump.buffer;
     c->pump.buffer = NULL;
@@ -71,12 +83,13 @@ static ptrdiff_t read_socket(void *context, uint8_t *buffer, size_t size)
 {
     connection *c = context;
 
-    if (c->dry || c->reads_left == 0 || c->in_memory || window_closed)
+    if (c->dry || c->reads_left == 0 || c->in_memory || run_over)
         return UNMUX_WOULD_BLOCK;
+    drop_leftover(c); /* the pump reads only when its input is empty */
     const ssize_t got = read(c->fd, buffer, size);
     c->reads_left--;
     /* libuv stops at a short read, which saves a call that would fail. */
-    c->dry = got < (c->thorough ? 0 : (ssize_t)size);
+    c->dry = c->reads_until_eagain ? got < 0 : got < (ssize_t)size;
     return got < 0 && errno == EAGAIN ? UNMUX_WOULD_BLOCK : got;
 }
 
@@ -88,7 +101,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     if (status < 0)
         errx(EXIT_FAILURE, "poll: %s", uv_strerror(status));
     if (c->in_memory && c->pump.input.size == 0)
-        c->pump.input = (unmux_input){c->script->wire, c->script->size};
+        c->pump.input = (unmux_input){c->traffic->wire, c->traffic->size};
     c->dry = c->in_memory;
     c->ready(c);
 }
@@ -105,11 +118,11 @@ void connection_open(connection *c)
                                  .sink = sink,
                                  .context = c,
                                  .capacity = READ_SIZE,
-                                 .decoder.mode = c->script->raw ? UNMUX_RAW : UNMUX_FRAMED};
-    connection_poll(c, true);
+                                 .decoder.mode = c->traffic->raw ? UNMUX_RAW : UNMUX_FRAMED};
+    connection_watch(c, true);
 }
 
-void connection_poll(connection *c, bool on)
+void connection_watch(connection *c, bool on)
 {
     if (!on)
         uv_poll_stop(&c->poll);
@@ -128,15 +141,15 @@ unmux_action connection_serve(connection *c, unmux_budget *budget)
     return c->dry && c->pump.input.size == 0 ? UNMUX_WAIT_FOR_INPUT : action;
 }
 
-void connection_rest(connection *c, unmux_action action)
+void connection_wait(connection *c, unmux_action action)
 {
     if (action == UNMUX_WAIT_FOR_SINK)
-        line_join(&parked, c);
-    connection_poll(c, action != UNMUX_WAIT_FOR_SINK);
+        list_append(&parked, c);
+    connection_watch(c, action != UNMUX_WAIT_FOR_SINK);
 }
 
 void connections_resume(void)
 {
-    for (connection *c; !window_closed && consumer_has_room() && (c = line_take(&parked));)
+    for (connection *c; !run_over && consumer_has_room() && (c = list_take(&parked));)
         c->ready(c);
 }

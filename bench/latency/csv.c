@@ -18,8 +18,13 @@ static FILE *open_csv(const char *path)
     return file;
 }
 
-/* Writes a drain's row, or else the names of its columns. */
-static void write_row(const table *t, const summary *s, bool names)
+static double or_zero(double cut)
+{
+    return isinf(cut) ? 0 : cut;
+}
+
+/* Writes a strategy's row, or else the names of its columns. */
+static void write_row(const comparison *c, const summary *s, bool names)
 {
     const result *r = &s->median;
     const struct column {
@@ -27,9 +32,9 @@ static void write_row(const table *t, const summary *s, bool names)
         double number;
         const char *text;
     } columns[] = {
-        {"scenario", .text = settings.scenario},
-        {"drain", .text = s->drain->name},
-        {"connections", .number = s->drain->unloaded ? 0 : (double)settings.connections},
+        {"scenario", .text = settings.label},
+        {"drain", .text = s->strategy.name},
+        {"connections", .number = s->strategy.unloaded ? 0 : (double)settings.connections},
         {"p50_us", .number = r->p50},
         {"p99_us", .number = r->p99},
         {"max_us", .number = s->high.max},
@@ -60,8 +65,8 @@ static void write_row(const table *t, const summary *s, bool names)
         {"late_bytes", .number = (double)settings.late_joiner},
         {"milliseconds", .number = (double)settings.milliseconds},
         {"repeats", .number = (double)settings.repeats},
-        {"turn_us", .number = (double)s->drain->turn_ns / 1e3},
-        {"cut_us", .number = isinf(s->low.cut) ? 0 : s->low.cut},
+        {"turn_us", .number = (double)s->strategy.turn_ns / 1e3},
+        {"cut_us", .number = or_zero(s->low.cut)},
         {"feeder_late_us", .number = s->high.feeder_late},
         {"probe_frames", .number = (double)settings.probe_frames},
         {"rate", .number = (double)settings.rate},
@@ -69,7 +74,7 @@ static void write_row(const table *t, const summary *s, bool names)
         {"request_p50_us", .number = r->request_p50},
         {"request_p99_us", .number = r->request_p99},
         {"request_max_us", .number = s->high.request_max},
-        {"baseline", .text = t->baseline->drain->name},
+        {"baseline", .text = c->baseline->strategy.name},
         {"speed", .number = s->speed.median},
         {"speed_low", .number = s->speed.low},
         {"speed_high", .number = s->speed.high},
@@ -77,17 +82,22 @@ static void write_row(const table *t, const summary *s, bool names)
         {"cpu_speed_low", .number = s->cpu_speed.low},
         {"cpu_speed_high", .number = s->cpu_speed.high},
         {"source", .text = settings.docker ? "dockerd" : "simulated"},
+        {"delivered", .number = r->delivered},
+        {"busy_p50_us", .number = r->busy_p50},
+        {"busy_p99_us", .number = r->busy_p99},
+        {"busy_cut_us", .number = or_zero(s->low.busy_cut)},
+        {"stolen_percent", .number = r->stolen_percent},
     };
     const size_t count = sizeof columns / sizeof *columns;
 
-    for (const struct column *c = columns; c < columns + count; c++) {
-        if (names || c->text)
-            fputs(names ? c->name : c->text, csv);
-        else if (c->number < 100)
-            fprintf(csv, "%.4g", c->number);
-        else
-            fprintf(csv, "%.0f", c->number);
-        fputc(c + 1 < columns + count ? ',' : '\n', csv);
+    for (size_t i = 0; i < count; i++) {
+        if (names)
+            fputs(columns[i].name, csv);
+        else if (columns[i].text)
+            fputs(columns[i].text, csv);
+        else if (!isnan(columns[i].number))
+            fprintf(csv, columns[i].number < 100 ? "%.4g" : "%.0f", columns[i].number);
+        fputc(i + 1 < count ? ',' : '\n', csv);
     }
 }
 
@@ -102,24 +112,24 @@ static void write_slices(const summary *s)
     for (uint64_t i = 0; i < SLICES; i++) {
         const struct slice *slice = &s->median.slices[i];
 
-        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f,%.1f\n", settings.scenario,
-                s->drain->name, settings.milliseconds * (i + 1) / SLICES, slice->load,
-                slice->backlog, slice->p50, slice->p99, isinf(s->low.cut) ? 0 : s->low.cut);
+        fprintf(timeline, "%s,%s,%" PRIu64 ",%.3f,%.0f,%.1f,%.1f,%.1f\n", settings.label,
+                s->strategy.name, settings.milliseconds * (i + 1) / SLICES, slice->load,
+                slice->backlog, slice->p50, slice->p99, or_zero(s->low.cut));
     }
 }
 
-void write_files(const table *t)
+void write_files(const comparison *c)
 {
     static bool begun; /* a pipe has no position to say so */
 
     if (csv && !begun && ftell(csv) <= 0)
-        write_row(t, t->rows, true);
+        write_row(c, c->rows, true);
     if (timeline && !begun && ftell(timeline) <= 0)
         fputs("scenario,drain,ms,load,backlog_bytes,p50_us,p99_us,cut_us\n", timeline);
     begun = true;
-    for (const summary *s = t->rows; s < t->rows + t->count; s++) {
+    for (const summary *s = c->rows; s < c->rows + c->count; s++) {
         if (csv)
-            write_row(t, s, false);
+            write_row(c, s, false);
         if (timeline)
             write_slices(s);
     }

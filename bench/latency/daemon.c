@@ -21,7 +21,8 @@ static void skip_headers(int fd)
         errx(EXIT_FAILURE, "%s answered %.*s", settings.docker, (int)strcspn(head, "\r"), head);
 }
 
-/* An HTTP library would stand between the socket and the drain. HTTP/1.0 has no chunks to undo. */
+/* An HTTP library would stand between the socket and the strategy. HTTP/1.0 has no chunks to undo.
+ */
 int daemon_follow(void)
 {
     static const char *rest = "";
@@ -33,7 +34,7 @@ int daemon_follow(void)
     snprintf(address.sun_path, sizeof address.sun_path, "%s", settings.docker);
     if (connect(fd, (struct sockaddr *)&address, sizeof address) != 0 ||
         dprintf(fd, "GET /containers/%.*s/logs?stdout=1&follow=1&tail=%s HTTP/1.0\r\n\r\n",
-                (int)(rest - name), name, settings.shape->warm_up ? "0" : "all") < 0)
+                (int)(rest - name), name, settings.scenario->warm_up ? "0" : "all") < 0)
         err(EXIT_FAILURE, "%s", settings.docker);
     skip_headers(fd);
     return fd;

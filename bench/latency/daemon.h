@@ -1,4 +1,4 @@
-/* Logs from a real daemon. The drains read its socket themselves, as they read the feeder's. */
+/* Logs from a real daemon. The strategies read its socket themselves, as they read the feeder's. */
 #ifndef LATENCY_DAEMON_H
 #define LATENCY_DAEMON_H
 

@@ -1,7 +1,8 @@
 /* While one thread drains busy connections, how long does a quiet one wait?
- * REPORT.md has the method. */
+ * docs/benchmarks.md has the method. */
 #include <inttypes.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "bench/allocate.h"
 #include "cores.h"
@@ -20,7 +21,7 @@ static bool raise_descriptor_limit(void)
     if (limit.rlim_max < needed) {
         warnx("skipping %s: %" PRIu64 " connections need %" PRIu64
               " descriptors, and the limit is %" PRIu64 ": raise ulimit -n, or lower --connections",
-              settings.scenario, settings.connections, needed, (uint64_t)limit.rlim_max);
+              settings.label, settings.connections, needed, (uint64_t)limit.rlim_max);
         return false;
     }
     if (limit.rlim_cur < needed)
@@ -28,48 +29,61 @@ static bool raise_descriptor_limit(void)
     return true;
 }
 
-static void compare_drains(const script *load)
+/* The lines a second to offer. A ramp is centred on the most that the loop can take. */
+static double rate_to_offer(const traffic *load)
 {
-    static table t;
-    static drain chosen[MOST_DRAINS];
-    const size_t count = choose_drains(chosen), repeats = settings.repeats;
-    const double pace = settings.ramp ? run(&capped_drain, load, 0).bytes_per_s
-                                      : (double)settings.rate * load->line_size;
+    const strategy capped = strategy_named("capped");
+
+    if (!settings.ramp)
+        return (double)settings.rate;
+    return fmax(1, run(&capped, load, 0).bytes_per_s / load->line_size);
+}
+
+static void compare_strategies(const traffic *load)
+{
+    static comparison c;
+    static strategy chosen[MOST_STRATEGIES];
+    const size_t count = choose_strategies(chosen), repeats = settings.repeats;
+    const double rate = rate_to_offer(load);
     result *runs = allocate(count * repeats, sizeof *runs);
     size_t baseline = 0;
 
+    print_question();
     /* Interleaved, forwards and then backwards, so that neither noise nor drift falls on one. */
     for (size_t r = 0; r < repeats; r++) {
-        fprintf(stderr, "%s, run %zu of %zu:", settings.scenario, r + 1, repeats);
+        if (isatty(STDERR_FILENO))
+            fprintf(stderr, "run %zu of %zu\r", r + 1, repeats);
         for (size_t n = 0; n < count; n++) {
             const size_t i = r % 2 ? count - 1 - n : n;
 
-            fprintf(stderr, " %s", chosen[i].name);
-            runs[i * repeats + r] = run(&chosen[i], load, pace);
+            runs[i * repeats + r] = run(&chosen[i], load, rate);
         }
-        fputc('\n', stderr);
     }
     while (chosen[baseline].unloaded && baseline + 1 < count)
         baseline++;
-    t = (table){.count = count, .baseline = &t.rows[baseline], .line_size = load->line_size};
+    c = (comparison){.count = count, .baseline = &c.rows[baseline], .line_size = load->line_size};
     for (size_t i = 0; i < count; i++)
-        t.rows[i] = summarise(&chosen[i], &runs[i * repeats], &runs[baseline * repeats], repeats);
+        c.rows[i] = summarise(&chosen[i], &runs[i * repeats], &runs[baseline * repeats], repeats);
     free(runs);
-    print_table(&t);
-    print_advice(&t);
-    fflush(stdout); /* before the next scenario's progress, where both go to one pipe */
-    write_files(&t);
+
+    print_table(&c);
+    if (!settings.tables_only) {
+        print_legend();
+        print_advice(stdout, &c);
+    }
+    fflush(stdout); /* before the files, which may go to the same pipe */
+    write_files(&c);
 }
 
 int main(int argc, char **argv)
 {
-    static script load;
+    static traffic load;
     bool measured = false;
 
     atexit(check_stdout);
     parse_settings(argc, argv);
-    load = settings.input ? script_load(settings.input, settings.late_joiner)
-                          : script_generate(settings.workload, settings.late_joiner);
+    load = settings.input ? traffic_load(settings.input, settings.late_joiner)
+                          : traffic_generate(settings.workload, settings.late_joiner);
     open_files();
     if (count_cores() < 2)
         warnx("with one core, the feeder competes with the loop, and every wait is too long");
@@ -77,7 +91,7 @@ int main(int argc, char **argv)
     while (next_scenario()) {
         if (!raise_descriptor_limit())
             continue;
-        compare_drains(&load);
+        compare_strategies(&load);
         measured = true;
     }
     close_files();

@@ -50,9 +50,9 @@ static void count(_Atomic uint64_t *counter, uint64_t amount)
                           memory_order_relaxed);
 }
 
-static bool matches_script(connection *c, const unmux_piece *piece)
+static bool matches_traffic(connection *c, const unmux_piece *piece)
 {
-    const script *s = c->script;
+    const traffic *s = c->traffic;
 
     if (!s->raw) {
         if (piece->first != (c->frame_left == 0))
@@ -60,7 +60,7 @@ static bool matches_script(connection *c, const unmux_piece *piece)
         if (piece->first) {
             if (piece->stream != s->wire[c->at])
                 return false;
-            c->frame_left = script_length(s, c->at);
+            c->frame_left = traffic_frame_length(s, c->at);
             c->at += UNMUX_HEADER_SIZE;
         }
         if (piece->size > c->frame_left || piece->last != (piece->size == c->frame_left))
@@ -88,20 +88,20 @@ size_t sink(void *context, const unmux_piece *piece)
 {
     connection *c = context;
 
-    if (piece->size > 0 && window_closed)
+    if (piece->size > 0 && run_over)
         return 0;
     if (piece->size > 0 && settings.consumer_rate && !c->request && !consumer_take(piece))
         return 0;
-    if (!matches_script(c, piece))
+    if (!matches_traffic(c, piece))
         errx(EXIT_FAILURE, "wrong result: a piece differs from what was sent");
-    count(&c->bytes, piece->size + (piece->first ? UNMUX_HEADER_SIZE : 0));
     if (piece->last) {
         c->worked = work(c->worked, c->steps);
         count(&c->frames, 1);
-        if (c->answered && c->frames == (c->answers + 1) * c->probe_frames)
-            c->answered[c->answers++] = uv_hrtime();
-    } else if (c->script->raw) {
+    } else if (c->traffic->raw) {
         c->worked = work(c->worked, c->steps * count_lines(piece));
     }
+    count(&c->bytes, piece->size + (piece->first ? UNMUX_HEADER_SIZE : 0));
+    for (mark *m = c->next_mark; m->bytes <= c->bytes; c->next_mark = ++m)
+        m->reached = uv_hrtime();
     return piece->size;
 }

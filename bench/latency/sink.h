@@ -1,4 +1,4 @@
-/* The one sink: checks every byte against the script, then spends a set time on each frame. TTY
+/* The one sink: checks every byte against the traffic, then spends a set time on each frame. TTY
  * output has no frames, so there it spends that time on each line. */
 #ifndef LATENCY_SINK_H
 #define LATENCY_SINK_H

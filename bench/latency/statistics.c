@@ -36,9 +36,9 @@ static double over(double a, double b)
     return b > 0 ? a / b : 0;
 }
 
-summary summarise(const drain *d, const result *runs, const result *baseline, size_t count)
+summary summarise(const strategy *of, const result *runs, const result *baseline, size_t count)
 {
-    summary s = {.drain = d};
+    summary s = {.strategy = *of};
     double *values = allocate(count, sizeof *values);
 
     for (size_t at = 0; at < sizeof(result); at += sizeof(double)) {

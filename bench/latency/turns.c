@@ -1,7 +1,6 @@
 #include "turns.h"
 
 #include "consumer.h"
-#include "drain.h"
 
 static uv_check_t check;
 static uv_idle_t idle;

@@ -1,153 +1,243 @@
 #include "waits.h"
 
+#include <sys/param.h>
+
 #include "bench/allocate.h"
+#include "settings.h"
 
 enum {
-    TICK_NS = 1000000
+    TICK_NS = 1000000,
+    BUSY_SAMPLES = 2000 /* about so many busy lines are timed in a run */
 };
 
-static const feeder *schedule;
-static const connection *quiet_ends, *request_ends;
+static const feeder *sender;
+static receivers *ends;
+static uint64_t offered;
 
-static struct {
-    _Atomic uint64_t last;
-    struct tick {
-        uint64_t due, fired;
-    } * all;
-    size_t count, room;
-} ticks;
+static mark *ticks;
+static size_t tick_count, tick_room;
+static _Atomic uint64_t last_tick;
 
-static size_t count_probes(const series *s)
+/* Gives a connection room for so many marks, with none of them set. */
+static mark *new_marks(connection *c, size_t count)
 {
-    return (schedule->end - schedule->start + s->every_ns - 1) / s->every_ns;
+    c->marks = calloc(count + 1, sizeof *c->marks);
+    if (!c->marks)
+        err(EXIT_FAILURE, "calloc");
+    for (size_t i = 0; i <= count; i++)
+        c->marks[i].bytes = NO_MARK;
+    c->next_mark = c->marks;
+    return c->marks;
 }
 
-static void expect(const series *s, connection *ends)
+/* A probe is timed to its last byte. */
+static void mark_probes(const series *s, connection *to)
 {
-    for (size_t i = 0; i < s->count; i++) {
-        ends[i].probe_frames = s->frames;
-        ends[i].probes = (count_probes(s) + s->count - 1 - i) / s->count;
-        ends[i].answered = allocate(ends[i].probes, sizeof *ends[i].answered);
+    const size_t probes = (sender->end - sender->start + s->every_ns - 1) / s->every_ns;
+
+    for (size_t i = 0; i < s->count; i++)
+        new_marks(&to[i], probes / s->count + 1);
+    for (size_t n = 0; n < probes; n++) {
+        const size_t earlier = n / s->count; /* on the same connection */
+        mark *m = &to[n % s->count].marks[earlier];
+
+        m->bytes = (earlier + 1) * s->frames * PROBE_SIZE;
+        m->due = sender->start + n * s->every_ns;
     }
 }
 
-void waits_open(const feeder *f, connection *quiet, connection *requests)
+/* Rehearses a busy socket's schedule, and marks the first line of one write in every `stride`. */
+static void mark_schedule(size_t index, uint64_t writes, uint64_t stride)
 {
-    const uint64_t length = f->end - f->start;
+    mark *m = new_marks(&ends->busy[index], writes / stride + 1);
+    feed rehearsal = sender->busy[index];
 
-    schedule = f;
-    quiet_ends = quiet;
-    request_ends = requests;
-    expect(&f->quiet, quiet);
-    expect(&f->requests, requests);
-    ticks.room = 2 * length / TICK_NS; /* libuv rounds to milliseconds, so a tick can be early */
-    ticks.all = allocate(ticks.room, sizeof *ticks.all);
-    ticks.last = uv_hrtime();
+    offered += rehearsal.goal; /* what it started with */
+    for (uint64_t due; (due = feeder_write_due(sender, index, rehearsal.writes)) < sender->end;) {
+        const uint64_t before = rehearsal.goal;
+
+        feeder_begin_write(sender, &rehearsal);
+        if (due < sender->start)
+            continue;
+        offered += rehearsal.goal - before;
+        if ((rehearsal.writes + index) % stride == 0)
+            *m++ = (mark){.bytes = before + 1, .due = due};
+    }
+}
+
+static void mark_load(void)
+{
+    uint64_t writes = 0; /* to the first socket, which has the most */
+
+    while (feeder_write_due(sender, 0, writes) < sender->end)
+        writes++;
+    for (size_t i = 0; i < sender->count; i++)
+        mark_schedule(i, writes, 1 + writes * sender->count / BUSY_SAMPLES);
+}
+
+static bool is_sampled_when_full(size_t index)
+{
+    return index % (1 + sender->count * SLICES / BUSY_SAMPLES) == 0;
+}
+
+void waits_open(const feeder *f, receivers *r)
+{
+    sender = f;
+    ends = r;
+    mark_probes(&f->quiet, r->quiet);
+    mark_probes(&f->requests, &r->requests);
+    if (f->count > 0 && feeder_has_schedule(f))
+        mark_load();
+    else
+        for (size_t i = 0; i < r->busy_count; i++)
+            new_marks(&r->busy[i], is_sampled_when_full(i) ? SLICES : 0);
+    tick_room = 2 * (f->end - f->start) / TICK_NS; /* libuv rounds, so a tick can be early */
+    ticks = allocate(tick_room, sizeof *ticks);
+}
+
+static void postpone(connection *group, size_t count, uint64_t delay)
+{
+    for (connection *c = group; c < group + count; c++)
+        for (mark *m = c->marks; m->bytes != NO_MARK; m++)
+            m->due += delay;
+}
+
+void waits_postpone(uint64_t delay)
+{
+    postpone(ends->quiet, QUIET_CONNECTIONS, delay);
+    postpone(&ends->requests, 1, delay);
+    postpone(ends->busy, ends->busy_count, delay);
+    last_tick = uv_hrtime();
+}
+
+uint64_t waits_offered(void)
+{
+    return offered;
+}
+
+void waits_mark_full_sockets(size_t slice)
+{
+    if (feeder_has_schedule(sender) || settings.late_joiner)
+        return;
+    for (size_t i = 0; i < sender->count; i++) {
+        if (!is_sampled_when_full(i))
+            continue;
+        ends->busy[i].marks[slice].due = uv_hrtime();
+        ends->busy[i].marks[slice].bytes = sender->busy[i].sent + 1;
+    }
 }
 
 uint64_t waits_tick(void)
 {
-    const uint64_t now = uv_hrtime(), last = ticks.last;
-    uint64_t due = (last > schedule->start ? last : schedule->start) + TICK_NS;
+    const uint64_t now = uv_hrtime(), last = last_tick;
+    uint64_t due = MAX(last, sender->start) + TICK_NS;
 
-    while (now > schedule->start && due < schedule->end && ticks.count < ticks.room) {
-        ticks.all[ticks.count++] = (struct tick){due < now ? due : now, now};
+    while (now > sender->start && due < sender->end && tick_count < tick_room) {
+        ticks[tick_count++] = (mark){.due = MIN(due, now), .reached = now};
         due += TICK_NS;
         if (due >= now)
             break;
     }
-    ticks.last = now;
+    last_tick = now;
     return now - last;
 }
 
-static bool all_answered(const series *s, const connection *ends)
+static bool all_reached(const connection *group, size_t count)
 {
-    for (const connection *c = ends; c < ends + s->count; c++)
-        if (c->answers < c->probes)
+    for (const connection *c = group; c < group + count; c++)
+        if (c->next_mark->bytes != NO_MARK)
             return false;
     return true;
 }
 
 bool waits_over(void)
 {
-    return all_answered(&schedule->quiet, quiet_ends) &&
-           all_answered(&schedule->requests, request_ends) && ticks.last >= schedule->end;
+    return last_tick >= sender->end && all_reached(ends->quiet, QUIET_CONNECTIONS) &&
+           all_reached(&ends->requests, 1) && all_reached(ends->busy, ends->busy_count);
 }
 
-/* In microseconds. Notes in the result the shortest wait that the closing cut short. */
-static double wait_of(result *r, uint64_t due, uint64_t served, uint64_t closed)
+/* Some waits, in microseconds. */
+typedef struct sample {
+    double *waits;
+    size_t count;
+    size_t unanswered; /* when the run closed */
+    double cut;        /* the shortest of those, or infinity */
+    uint64_t closed;
+} sample;
+
+static void add_wait(sample *s, const mark *m)
 {
-    const double wait = (double)((served < closed ? served : closed) - due) / 1e3;
+    const bool answered = m->reached > 0 && m->reached < s->closed;
+    const double wait = (double)((answered ? m->reached : s->closed) - m->due) / 1e3;
 
-    if (served >= closed && wait < r->cut)
-        r->cut = wait;
-    return wait;
-}
-
-/* In the order that they were due. The caller frees them. */
-static double *waits_of(result *r, const series *s, const connection *ends, uint64_t closed)
-{
-    const size_t probes = count_probes(s);
-    double *waits = allocate(probes, sizeof *waits);
-
-    for (size_t i = 0; i < probes; i++) {
-        const uint64_t at = ends[i % s->count].answered[i / s->count];
-
-        waits[i] = wait_of(r, schedule->start + i * s->every_ns, at ? at : closed, closed);
-        r->unanswered += ends == quiet_ends && (at == 0 || at >= closed);
+    s->waits[s->count++] = wait;
+    if (!answered) {
+        s->unanswered++;
+        s->cut = fmin(s->cut, wait);
     }
-    return waits;
 }
 
-static void record_requests(result *r, uint64_t closed)
+/* Refills the sample with a group's waits that were due from one time up to another. */
+static void collect(sample *s, const connection *group, size_t count, uint64_t from, uint64_t to)
 {
-    const size_t probes = count_probes(&schedule->requests);
-    double *waits = waits_of(r, &schedule->requests, request_ends, closed);
-
-    r->request_p50 = percentile(waits, probes, 0.5);
-    r->request_p99 = percentile(waits, probes, 0.99);
-    r->request_max = percentile(waits, probes, 1);
-    free(waits);
+    s->count = 0;
+    s->unanswered = 0;
+    for (const connection *c = group; c < group + count; c++)
+        for (const mark *m = c->marks; m->bytes != NO_MARK; m++)
+            if (m->due >= from && m->due < to)
+                add_wait(s, m);
 }
 
-static void record_messages(result *r, uint64_t closed)
+static double at(sample *s, double fraction)
 {
-    const size_t probes = count_probes(&schedule->quiet);
-    double *waits = waits_of(r, &schedule->quiet, quiet_ends, closed);
+    return percentile(s->waits, s->count, fraction);
+}
+
+static void record_messages(result *r, sample *s)
+{
+    const uint64_t slice_ns = (sender->end - sender->start) / SLICES;
 
     for (size_t i = 0; i < SLICES; i++) {
-        const size_t from = probes * i / SLICES, size = probes * (i + 1) / SLICES - from;
+        const uint64_t from = sender->start + i * slice_ns;
 
-        r->slices[i].p50 = percentile(waits + from, size, 0.5);
-        r->slices[i].p99 = percentile(waits + from, size, 0.99);
+        collect(s, ends->quiet, QUIET_CONNECTIONS, from, from + slice_ns);
+        r->slices[i].p50 = at(s, 0.5);
+        r->slices[i].p99 = at(s, 0.99);
     }
-    r->samples = (double)probes;
-    r->p50 = percentile(waits, probes, 0.5);
-    r->p75 = percentile(waits, probes, 0.75);
-    r->p90 = percentile(waits, probes, 0.9);
-    r->p95 = percentile(waits, probes, 0.95);
-    r->p99 = percentile(waits, probes, 0.99);
-    r->p999 = percentile(waits, probes, 0.999);
-    r->max = percentile(waits, probes, 1);
-    free(waits);
-}
-
-static void record_ticks(result *r, uint64_t closed)
-{
-    double *waits = allocate(ticks.count, sizeof *waits);
-
-    for (size_t i = 0; i < ticks.count; i++)
-        waits[i] = wait_of(r, ticks.all[i].due, ticks.all[i].fired, closed);
-    r->timer_p50 = percentile(waits, ticks.count, 0.5);
-    r->timer_p99 = percentile(waits, ticks.count, 0.99);
-    free(waits);
+    collect(s, ends->quiet, QUIET_CONNECTIONS, 0, UINT64_MAX);
+    r->samples = (double)s->count;
+    r->unanswered = (double)s->unanswered;
+    r->p50 = at(s, 0.5);
+    r->p75 = at(s, 0.75);
+    r->p90 = at(s, 0.9);
+    r->p95 = at(s, 0.95);
+    r->p99 = at(s, 0.99);
+    r->p999 = at(s, 0.999);
+    r->max = at(s, 1);
 }
 
 void waits_record(result *r, uint64_t closed)
 {
-    r->cut = INFINITY;
-    r->feeder_late = (double)schedule->late_ns / 1e3;
-    record_messages(r, closed);
-    record_requests(r, closed);
-    record_ticks(r, closed);
+    const size_t room = sender->quiet.sent + tick_room + 2 * (BUSY_SAMPLES + ends->busy_count);
+    sample s = {allocate(room, sizeof(double)), .cut = INFINITY, .closed = closed};
+
+    for (size_t i = 0; i < tick_count; i++)
+        add_wait(&s, &ticks[i]);
+    r->timer_p50 = at(&s, 0.5);
+    r->timer_p99 = at(&s, 0.99);
+
+    collect(&s, &ends->requests, 1, 0, UINT64_MAX);
+    r->request_p50 = at(&s, 0.5);
+    r->request_p99 = at(&s, 0.99);
+    r->request_max = at(&s, 1);
+
+    record_messages(r, &s);
+    r->cut = s.cut;
+
+    s.cut = INFINITY;
+    collect(&s, ends->busy, ends->busy_count, 0, UINT64_MAX);
+    r->busy_p50 = s.count > 0 ? at(&s, 0.5) : NAN;
+    r->busy_p99 = s.count > 0 ? at(&s, 0.99) : NAN;
+    r->busy_cut = s.cut;
+    free(s.waits);
 }

@@ -1,13 +1,32 @@
-/* The waits in one run: those of quiet messages, of other requests and of a repeating timer. Each
- * is timed from when it was due, so a stall counts for every probe and tick that it swallowed. */
+/* The waits in one run: those of quiet messages, of other requests, of a sample of the busy lines
+ * and of a repeating timer. Each is timed from when it was due, so a stall counts for everything
+ * that it swallowed. */
 #ifndef LATENCY_WAITS_H
 #define LATENCY_WAITS_H
 
 #include "feeder.h"
 #include "result.h"
 
-/* Takes the schedule from the feeder, and gives these connections room to note their probes. */
-void waits_open(const feeder *f, connection *quiet, connection *requests);
+/* The receiving ends of the feeder's sockets. */
+typedef struct receivers {
+    connection quiet[QUIET_CONNECTIONS];
+    connection requests;
+    connection *busy;
+    size_t busy_count;
+} receivers;
+
+/* Marks the places to time, by the feeder's schedule. */
+void waits_open(const feeder *f, receivers *r);
+
+/* Makes them all due later, as the schedule has been. Call it just before the loop begins. */
+void waits_postpone(uint64_t delay);
+
+/* The bytes of load that the schedule has due from the feeder's start to its end. */
+uint64_t waits_offered(void);
+
+/* Sockets that are kept full have no schedule, so this times a line that is printed now, behind
+ * all that they hold. The feeder's thread calls it at the start of each slice. */
+void waits_mark_full_sockets(size_t slice);
 
 /* Call this whenever the timer fires. Returns the time since it last did. */
 uint64_t waits_tick(void);

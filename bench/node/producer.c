@@ -13,7 +13,6 @@
 
 #include "bench/latency/cores.h"
 #include "bench/latency/feeder.h"
-#include "bench/latency/settings.h"
 #include "programs/common/size.h"
 #include "programs/common/stdout.h"
 
@@ -26,10 +25,7 @@ enum {
     OWN_FDS = 256 /* this side's descriptors start here, out of the host's way */
 };
 
-/* For the feeder: no set rate, ramp or bursts, so it keeps the busy sockets full. */
-struct settings settings = {.shape = &(const scenario){0}};
-
-static feed connect_to(int host_fd, const script *s)
+static feed connect_to(int host_fd, const traffic *s)
 {
     int fds[2], own;
 
@@ -37,7 +33,7 @@ static feed connect_to(int host_fd, const script *s)
         (own = fcntl(fds[1], F_DUPFD_CLOEXEC, OWN_FDS)) < 0 || close(fds[1]) != 0 ||
         dup2(fds[0], host_fd) < 0)
         err(EXIT_FAILURE, "preparing a socket");
-    return (feed){.fd = own, .script = s};
+    return (feed){.fd = own, .traffic = s};
 }
 
 int main(int argc, char **argv)
@@ -50,10 +46,11 @@ int main(int argc, char **argv)
     atexit(check_stdout);
     if (argc < 4 || !parse_size(argv[2], 1, 60000, &run_ms))
         errx(EXIT_FAILURE, "usage: node-producer FILE RUN_MS COMMAND...");
-    const script load = script_load(argv[1], 0), probes = script_of_probes();
+    const traffic load = traffic_load(argv[1], 0), probes = traffic_of_probes();
     feeder f = {.quiet = {quiet, QUIET_CONNECTIONS, PROBE_NS, .frames = 1},
                 .busy = busy,
-                .count = CONNECTIONS};
+                .count = CONNECTIONS,
+                .starts_full = true};
     const int start_fd = connect_to(START_FD, NULL).fd;
 
     for (int i = 0; i < QUIET_CONNECTIONS; i++)
@@ -76,7 +73,6 @@ int main(int argc, char **argv)
     if (read(start_fd, &f.start, sizeof f.start) != sizeof f.start)
         errx(EXIT_FAILURE, "the host ended before it was ready");
     f.end = f.start + run_ms * 1000000;
-    f.requests = (series){.every_ns = f.end - f.start, .sent = 1}; /* so that none falls due */
     /* The host's ends stay open here too, so a host that crashes only leaves full sockets. */
     pin_thread(FEEDER_CORE);
     feeder_run(&f, f.end);

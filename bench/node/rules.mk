@@ -1,6 +1,6 @@
-build/node-producer: bench/node/producer.c $(patsubst %,bench/latency/%.c,cores feeder script) \
+build/node-producer: bench/node/producer.c $(patsubst %,bench/latency/%.c,cores feeder traffic) \
 		corpus/gen.c build/libunmux.a $(COMMON)
-	$(COMPILE) -luv
+	$(COMPILE) -luv -lm
 
 bench-node: all build/node-producer build/npm/peers/installed build/npm/unmux/installed
 	@mkdir -p build/peers

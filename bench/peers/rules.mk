@@ -10,5 +10,5 @@ build/npm/peers/installed:
 		docker-modem-5@npm:docker-modem@5.0.7 docker-stream-cleanser@1.0.1)
 
 bench-peers: all build/unmux-conform build/stdcopy build/npm/peers/installed
-	@sh bench/peers/speed.sh
-	@sh bench/peers/behaviour.sh
+	@$(PYTHON) -B bench/peers/speed.py
+	@$(PYTHON) -B bench/peers/behaviour.py

@@ -16,7 +16,7 @@ size_t copy_all(reader *r, unmux_input read)
 
 size_t walk_headers(reader *r, unmux_input read)
 {
-    size_t at = r->carried, payload = 0;
+    size_t at = r->overhang, payload = 0;
 
     while (at < read.size) {
         const size_t length = length_in(read.data + at);
@@ -24,7 +24,7 @@ size_t walk_headers(reader *r, unmux_input read)
         payload += length;
         at += UNMUX_HEADER_SIZE + length;
     }
-    r->carried = at - read.size;
+    r->overhang = at - read.size;
     return payload;
 }
 
@@ -32,7 +32,7 @@ size_t walk_headers(reader *r, unmux_input read)
 size_t split_plainly(reader *r, unmux_input read)
 {
     uint8_t *out = r->out.data, *err = r->err.data;
-    size_t end = r->carried, at = end - r->owed, stream = r->stream;
+    size_t end = r->overhang, at = end - r->payload_left, stream = r->stream;
 
     for (;;) {
         const size_t size = (end < read.size ? end : read.size) - (at < read.size ? at : read.size);
@@ -45,14 +45,14 @@ size_t split_plainly(reader *r, unmux_input read)
             out += size;
         }
         if (end >= read.size) {
-            r->owed = end - at - size;
+            r->payload_left = end - at - size;
             break;
         }
         stream = read.data[end];
         at = end + UNMUX_HEADER_SIZE;
         end = at + length_in(read.data + end);
     }
-    r->carried = end - read.size;
+    r->overhang = end - read.size;
     r->stream = stream;
     return (size_t)(out - r->out.data) + (size_t)(err - r->err.data);
 }
@@ -60,7 +60,7 @@ size_t split_plainly(reader *r, unmux_input read)
 /* The least that any line reader does. It joins nothing, and leaves prefixes in the text. */
 size_t find_lines(reader *r, unmux_input read)
 {
-    size_t end = r->carried, at = end - r->owed, payload = 0;
+    size_t end = r->overhang, at = end - r->payload_left, payload = 0;
     unmux_line line = {.stream = (unmux_stream)r->stream};
 
     for (;;) {
@@ -78,8 +78,8 @@ size_t find_lines(reader *r, unmux_input read)
         at = end + UNMUX_HEADER_SIZE;
         end = at + length_in(read.data + end);
     }
-    r->owed = end - at;
-    r->carried = end - read.size;
+    r->payload_left = end - at;
+    r->overhang = end - read.size;
     r->stream = line.stream;
     return payload;
 }

@@ -7,9 +7,9 @@
 
 #include "bench/allocate.h"
 #include "corpus/gen.h"
+#include "google_benchmark.h"
 #include "methods.h"
 #include "programs/common/stdout.h"
-#include "shim.h"
 
 enum {
     FRESH_SIZE = 4 << 20,
@@ -61,7 +61,7 @@ static double now(void)
     return (double)t.tv_sec + (double)t.tv_nsec / 1e9;
 }
 
-static shim_work iterate(void *context)
+static iteration iterate(void *context)
 {
     static size_t next_copy; /* the one that has been left alone longest */
     const benchmark *b = context;
@@ -84,7 +84,7 @@ static shim_work iterate(void *context)
     payload += b->run(&r, (unmux_input){wire, 0});
     if (payload != (b->run == copy_all ? FRESH_SIZE : s->payload))
         errx(EXIT_FAILURE, "wrong result: %zu bytes of payload, not %zu", payload, s->payload);
-    return (shim_work){FRESH_SIZE, s->frames, seconds};
+    return (iteration){FRESH_SIZE, s->frames, seconds};
 }
 
 static void add_methods(gen_workload workload, size_t read_size, bool cold)
@@ -110,7 +110,7 @@ static void add_methods(gen_workload workload, size_t read_size, bool cold)
         *b = (benchmark){methods[i].run, workload, read_size, cold};
         snprintf(name, sizeof name, "%s/%s/%zu/%s", methods[i].name, gen_workloads[workload].name,
                  read_size, cold ? "cold" : "fresh");
-        shim_register(name, iterate, b);
+        add_benchmark(name, iterate, b);
     }
 }
 
@@ -134,5 +134,5 @@ int main(int argc, char **argv)
             add_methods(workloads[i], size, false);
         add_methods(workloads[i], LARGEST_READ, true);
     }
-    return shim_run(argc, argv);
+    return run_benchmarks(argc, argv);
 }

@@ -11,8 +11,8 @@ typedef struct reader {
     unmux_lines lines;
     unmux_output out, err;
     unmux_path path;
-    size_t carried; /* baselines: bytes of the last frame that lie in later reads */
-    size_t owed;    /* how many of those are payload */
+    size_t overhang;     /* baselines: bytes of the last frame that lie in later reads */
+    size_t payload_left; /* how many of those are payload */
     size_t stream;
 } reader;
 

@@ -1,7 +1,7 @@
-build/obj/shim.o: bench/throughput/shim.cc $(COMMON)
+build/obj/google_benchmark.o: bench/throughput/google_benchmark.cc $(COMMON)
 	$(CXX) -O2 -Wall -Wextra $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
 
-build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/shim.o \
+build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/google_benchmark.o \
 		build/libunmux.a $(COMMON)
 	$(COMPILE) -lbenchmark -lstdc++ -pthread
 

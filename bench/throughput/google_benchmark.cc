@@ -1,4 +1,4 @@
-#include "shim.h"
+#include "google_benchmark.h"
 
 #include <algorithm>
 #include <benchmark/benchmark.h>
@@ -14,13 +14,13 @@ static double largest(const std::vector<double> &values)
     return *std::max_element(values.begin(), values.end());
 }
 
-void shim_register(const char *name, shim_work (*iterate)(void *), void *context)
+void add_benchmark(const char *name, iteration (*iterate)(void *), void *context)
 {
     auto body = [=](benchmark::State &state) {
         size_t bytes = 0, frames = 0;
 
         while (state.KeepRunning()) {
-            const shim_work work = iterate(context);
+            const iteration work = iterate(context);
 
             state.SetIterationTime(work.seconds);
             bytes += work.bytes;
@@ -37,7 +37,7 @@ void shim_register(const char *name, shim_work (*iterate)(void *), void *context
         ->Unit(benchmark::kMicrosecond);
 }
 
-int shim_run(int argc, char **argv)
+int run_benchmarks(int argc, char **argv)
 {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv))

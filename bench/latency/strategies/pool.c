@@ -1,4 +1,4 @@
-#include "bench/latency/drain.h"
+#include "bench/latency/strategy.h"
 
 /* A job is one read. A connection has one job at a time, which keeps its order. */
 typedef struct job {
@@ -19,8 +19,8 @@ static void decoded(uv_work_t *work, int cancelled)
     connection *c = work->data;
 
     (void)cancelled;
-    if (action == UNMUX_WAIT_FOR_SINK || c->dry || window_closed)
-        connection_rest(c, action);
+    if (action == UNMUX_WAIT_FOR_SINK || c->dry || run_over)
+        connection_wait(c, action);
     else
         ready(c);
 }
@@ -29,14 +29,11 @@ static void ready(connection *c)
 {
     job *j = c->state;
 
-    connection_poll(c, false);
+    connection_watch(c, false);
     c->reads_left = 1;
     j->work.data = c;
     uv_queue_work(uv_default_loop(), &j->work, decode, decoded);
 }
 
-const drain pool_drain = {.name = "pool",
-                          .about = "decode on libuv's thread pool",
-                          .ready = ready,
-                          .state_size = sizeof(job),
-                          .niche = true};
+STRATEGY(pool, .name = "pool", .order = 80, .about = "decodes on libuv's thread pool",
+         .ready = ready, .state_size = sizeof(job), .backlog_only = true)

@@ -1,4 +1,4 @@
-#include "bench/latency/drain.h"
+#include "bench/latency/strategy.h"
 
 /* Node runs its tick queue until it is empty, before any other callback. So the queue only ever
  * holds the connection that has just woken, and requeueing it is this loop. */
@@ -9,8 +9,8 @@ static void ready(connection *c)
     do
         action = connection_serve(c, &(unmux_budget){SIZE_MAX, 1});
     while (action == UNMUX_CALL_AGAIN);
-    connection_rest(c, action);
+    connection_wait(c, action);
 }
 
-const drain microtask_drain = {
-    .name = "microtask", .about = "a frame, then process.nextTick", .ready = ready, .niche = true};
+STRATEGY(microtask, .name = "microtask", .order = 70, .about = "a frame, then process.nextTick",
+         .ready = ready, .backlog_only = true)

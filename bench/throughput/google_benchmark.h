@@ -1,6 +1,6 @@
 /* google-benchmark, for benchmarks written in C. */
-#ifndef THROUGHPUT_SHIM_H
-#define THROUGHPUT_SHIM_H
+#ifndef THROUGHPUT_GOOGLE_BENCHMARK_H
+#define THROUGHPUT_GOOGLE_BENCHMARK_H
 
 #include <stddef.h>
 
@@ -9,15 +9,15 @@ extern "C" {
 #endif
 
 /* What one iteration did, and the time that its measured part took. */
-typedef struct shim_work {
+typedef struct iteration {
     size_t bytes, frames;
     double seconds;
-} shim_work;
+} iteration;
 
-void shim_register(const char *name, shim_work (*iterate)(void *context), void *context);
+void add_benchmark(const char *name, iteration (*iterate)(void *context), void *context);
 
 /* Runs what the library's own flags select, and returns an exit status. */
-int shim_run(int argc, char **argv);
+int run_benchmarks(int argc, char **argv);
 
 #ifdef __cplusplus
 }

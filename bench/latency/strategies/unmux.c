@@ -1,6 +1,6 @@
-/* unmux's own drains: one queue for all connections, and one of its turns after each poll. */
-#include "bench/latency/drain.h"
+/* unmux: one queue for all connections, and one of its turns after each poll. */
 #include "bench/latency/settings.h"
+#include "bench/latency/strategy.h"
 #include "bench/latency/turns.h"
 #include "unmux_queue.h"
 
@@ -15,14 +15,15 @@ static uint64_t turn_ns;
 static unmux_status serve(void *context, unmux_budget *budget)
 {
     connection *c = context;
+    entry *e = c->state;
     const unmux_action action = connection_serve(c, budget);
 
     if (action == UNMUX_WAIT_FOR_SINK) /* the output is full for all of them */
         unmux_queue_end_turn(&queue);
     if (action != UNMUX_WAIT_FOR_INPUT)
         return UNMUX_YIELDED;
-    ((entry *)c->state)->queued = false;
-    connection_poll(c, true);
+    e->queued = false;
+    connection_watch(c, true);
     return UNMUX_NEED_INPUT;
 }
 
@@ -50,26 +51,26 @@ static void ready(connection *c)
 
     /* A busy socket stays readable, and would be reported in every turn. */
     if (e->queued)
-        connection_poll(c, false);
+        connection_watch(c, false);
     e->queued = true;
     unmux_queue_wake(&queue, &e->node);
 }
 
-static void open_entry(connection *c, const drain *d)
+static void open_entry(connection *c, const strategy *s)
 {
-    ((entry *)c->state)->node.context = c;
-    turn_ns = d->turn_ns;
+    entry *e = c->state;
+
+    e->node.context = c;
+    turn_ns = s->turn_ns;
     take_turns(turn_ns ? timed_turn : counted_turns);
 }
 
-const drain fair_drain = {.name = "fair",
-                          .about = "unmux: a turn bounded in bytes and frames",
-                          .ready = ready,
-                          .open = open_entry,
-                          .state_size = sizeof(entry)};
-const drain timed_drain = {.name = "timed",
-                           .about = "unmux: a turn bounded in time",
-                           .ready = ready,
-                           .open = open_entry,
-                           .state_size = sizeof(entry),
-                           .turn_ns = UNMUX_TURN_NS};
+STRATEGY(timed, .name = "timed", .label = "unmux", .order = 100,
+         .about = "the queue, in turns bounded in time",
+         .advice = "Use unmux's queue: call unmux_queue_turn_for() after each poll.",
+         .ready = ready, .state_size = sizeof(entry), .open = open_entry, .turn_ns = UNMUX_TURN_NS)
+
+STRATEGY(fair, .name = "fair", .label = "unmux-count", .order = 110,
+         .about = "the queue, in turns bounded in bytes and frames",
+         .advice = "Use unmux's queue: call unmux_queue_turn() after each poll.", .ready = ready,
+         .state_size = sizeof(entry), .open = open_entry)
