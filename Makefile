@@ -53,7 +53,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include .make/deps.mk
 else
 include .make/common.mk
-include kernel/rules.mk corpus/rules.mk programs/rules.mk
+include kernel/rules.mk corpus/rules.mk programs/rules.mk examples/rules.mk
 include fuzz/rules.mk fuzz/conform/rules.mk bench/rules.mk tests/rules.mk
 include .make/package.mk .make/lint.mk
 endif

@@ -1,16 +1,13 @@
 #!/bin/sh
-# The manual's epoll program, with many writers and a slow reader.
-. tests/common.sh
+# examples/epoll.c, with many writers and a slow reader.
+. tests/recipes/common.sh
 sources=20
 
-setUp() {
-    cd "$tmp" && rm -f pipe* && code_block c "$top/docs/recipe-epoll.md" >ship.c
-}
-
-build() {
-    run 0 cc -Wall -Wextra -Wconversion -Werror -I"$top/kernel" -o ship ship.c \
-        "$top/tests/recipes/count_polls.c" "$top/build/libunmux.a" \
-        -Wl,--wrap=read,--wrap=write,--wrap=epoll_wait
+# Usage: build_counting_polls SED-SCRIPT
+build_counting_polls() {
+    sed "$1" "$top/examples/epoll.c" >ship.c
+    run 0 cc -I"$top/kernel" -o ship ship.c "$top/tests/recipes/count_polls.c" \
+        "$top/build/libunmux.a" -Wl,--wrap=read,--wrap=write,--wrap=epoll_wait
 }
 
 read_slowly() {
@@ -22,6 +19,7 @@ read_slowly() {
 }
 
 ship_to_a_slow_reader() {
+    rm -f pipe* want*
     set --
     for i in $(seq $sources); do
         mkfifo "pipe$i"
@@ -37,7 +35,7 @@ ship_to_a_slow_reader() {
 }
 
 test_it_ships_every_byte_and_sleeps_while_the_reader_is_slow() {
-    build
+    build_counting_polls ''
     ship_to_a_slow_reader
     for i in $(seq $sources); do
         for stream in 1 2; do
@@ -49,32 +47,48 @@ test_it_ships_every_byte_and_sleeps_while_the_reader_is_slow() {
 }
 
 test_the_count_would_show_a_program_that_spins() {
-    sed -i 's/can_work = used == 0 && /can_work = /' ship.c
-    build
+    build_counting_polls 's/can_work = output.size == 0 && /can_work = /'
     ship_to_a_slow_reader
     assertTrue "$spins spins" "[ $spins -gt 200 ]"
 }
 
 test_a_log_that_ends_badly_is_reported_and_loses_nothing() {
-    build
-    for fault in '\11bad header' '\1\0' '\3\0\0\0\0\0\0\0'; do
+    for fault in '\11bad:bad frame header, at byte 9' '\1\0:inside a frame' '\3\0\0\0\0\0\0\0:daemon'; do
         # shellcheck disable=SC2059 # the fault is a format
-        printf "\1\0\0\0\0\0\0\1a$fault" | ./ship /dev/stdin >out 2>err
+        printf "\1\0\0\0\0\0\0\1a${fault%:*}" | "$examples/epoll" /dev/stdin >out 2>err
         assertEquals "status on $fault" 1 $?
         mentions out '1 1 a'
         mentions err 'log 1 is incomplete'
+        mentions err "${fault#*:}"
     done
 }
 
 test_it_reads_files_and_writes_to_one() {
-    build
     "$top/build/unmux-gen" logs --size 500K --expect-stdout want >saved
-    run 0 ./ship saved /dev/null saved
+    run 0 "$examples/epoll" saved /dev/null saved
     for i in 1 3; do
         sed -n "s/^$i 1 //p" out | cmp -s - want || fail "$i differs"
     done
-    run 1 ./ship .
+    run 1 "$examples/epoll" .
     mentions err 'log 1: Is a directory'
+}
+
+test_it_goes_on_from_where_the_caller_left_a_file() {
+    run_on_a_half_read_file "$examples/epoll" /dev/stdin
+    holds out '1 1 two\n'
+}
+
+test_it_leaves_shared_descriptors_alone() {
+    leaves_shared_descriptors_alone "$examples/epoll" /dev/stdin
+}
+
+test_it_fails_on_a_full_disk() {
+    fails_on_a_full_disk 1 "$examples/epoll" "$captures/d20-exec-interleaved.bin"
+}
+
+test_the_manuals_command_works() {
+    cd "$top" && run 0 sh -c "$(manual_command epoll)"
+    mentions "$tmp/out" '2 2 err 1'
 }
 
 # shellcheck source=/dev/null

@@ -1,51 +1,41 @@
 #!/bin/sh
-# The manual's libcurl program, against a server of files. LD_LIBRARY_PATH may choose the libcurl.
-. tests/common.sh
+# examples/libcurl.c, and the loop that it shares with the gateway.
+. tests/recipes/common.sh
 
 oneTimeSetUp() {
-    cd "$tmp" || return
-    "$top/build/unmux-gen" logs --size 500K --expect-stdout small.1 --expect-stderr small.2 >small
-    "$top/build/unmux-gen" logs --size 20M --expect-stdout large.1 --expect-stderr large.2 >large
-    printf '\1\0\0\0\0\0\0\4last' >last
-    LD_LIBRARY_PATH='' node "$top/tests/recipes/server.js" &
-    server=$!
-    eventually test -S socket
-    cd "$top" || return
+    start_server
 }
 
 setUp() {
     cd "$tmp" || return
+    program=$examples/libcurl
 }
 
-oneTimeTearDown() {
-    [ ! -d "$tmp" ] || kill "$server"
-    cd "$top" && rm -rf "$tmp"
-}
-
-# Usage: build SED-SCRIPT [FLAG...]
-build() {
-    code_block c "$top/docs/recipe-libcurl.md" | sed "$1" >logs.c
-    shift
-    run 0 cc -I"$top/kernel" "$@" -o logs logs.c "$top/tests/recipes/count_turns.c" \
+# Usage: build_counting_turns SED-SCRIPT
+build_counting_turns() {
+    common=$top/examples/common
+    program=./logs
+    sed "$1" "$common/turns.c" >turns.c
+    run 0 cc -I"$top/kernel" -I"$common" -o logs turns.c "$top/examples/libcurl.c" \
+        "$common/request.c" "$common/transfer.c" "$top/tests/recipes/count_turns.c" \
         "$top/build/libunmux.a" -lcurl -levent -Wl,--wrap=unmux_queue_turn_for
 }
 
-# Usage: fetch STATUS PATH...
+# Usage: fetch STATUS CONTAINER...
 fetch() {
     wanted=$1
     shift
-    for path; do
+    for container; do
         shift
-        set -- "$@" "http://docker/$path"
+        set -- "$@" "http://docker/containers/$container/logs"
     done
-    run "$wanted" /usr/bin/time -q -o peak -f %M timeout 60 ./logs socket "$@"
+    run "$wanted" /usr/bin/time -q -o peak -f %M timeout 60 "$program" socket "$@"
     sed -i '/no version information/d' err # the loader's, on a libcurl that is not the system's
-    read -r turns polls <counts
 }
 
 # With turns this short, the server is far faster than the sink.
 test_a_backlog_is_printed_whole_in_flat_memory() {
-    build s/UNMUX_TURN_NS/2000/
+    build_counting_turns 's/duration = turn_ns/duration = 2000/'
     fetch 0 small
     same out small.1
     same err small.2
@@ -57,41 +47,72 @@ test_a_backlog_is_printed_whole_in_flat_memory() {
 }
 
 test_turns_and_polls_alternate_among_60_backlogs() {
-    build '' -fsanitize=address
+    build_counting_turns ''
     # shellcheck disable=SC2046 # a list
     fetch 0 $(yes small | head -n 60)
-    assertEquals 'turns to a poll, and polls to a turn' '1 1' "$turns $polls"
+    assertEquals 'turns to a poll, and polls to a turn' '1 1' "$(cat counts)"
     assertEquals $((60 * $(cat small.1 small.2 | wc -c))) "$(cat out err | wc -c)"
 }
 
 test_the_count_would_show_a_loop_that_does_not_poll() {
-    build '/never poll/s/event_add.*/event_active(turn, 0, 0);/'
+    build_counting_turns 's/evtimer_add(.*/event_active(next_turn, 0, 0);/'
     fetch 0 small small small
+    read -r turns _ <counts
     assertTrue "$turns turns" "[ $turns -gt 1 ]"
 }
 
 test_an_end_that_comes_alone_delivers_the_last_line() {
-    build ''
-    fetch 0 'last?late'
+    fetch 0 last.late
     holds out last
 }
 
+test_the_lines_of_two_logs_are_never_joined() {
+    fetch 0 last last
+    holds out 'last\nlast'
+}
+
+test_a_line_that_is_cut_is_ended() {
+    fetch 1 last.cut
+    holds out 'last\n'
+}
+
 test_a_log_that_ends_badly_is_named_and_spares_the_others() {
-    build '' -fsanitize=address
-    printf '\1\0' | cat last - >short
-    printf '\3\0\0\0\0\0\0\0' | cat last - >sorry
-    printf x | cat last - small >bad
-    for fault in 'last?cut:transfer closed' 'short:inside a frame' 'sorry:daemon reported' \
-        'bad:bad frame header'; do
-        fetch 1 "${fault%:*}" 'last?late'
-        holds out lastlast
-        mentions err "http://docker/${fault%:*}: "
+    for fault in 'last.cut:transfer closed' 'short:inside a frame' 'sorry:daemon reported' \
+        'bad:bad frame header, at byte 12'; do
+        fetch 1 "${fault%:*}" last.late
+        assertEquals 2 "$(grep -cx last out)"
+        mentions err "/${fault%:*}/logs: "
         mentions err "${fault#*:}"
     done
+}
+
+test_an_http_error_is_named() {
     fetch 1 absent
-    mentions err 404
-    run 1 ./logs no-socket http://docker/last
+    mentions err 'HTTP 404: {"message":"No such container: absent"}'
+    run 1 "$program" no-socket http://docker/containers/last/logs
     mentions err onnect
+}
+
+test_a_cut_inside_the_headers_is_named() {
+    fetch 1 last.headers
+    mentions err "inside the response's headers"
+}
+
+test_a_redirect_is_named() {
+    fetch 1 last.moved
+    mentions err 'HTTP 301: a redirect to http://docker/elsewhere'
+}
+
+test_it_fails_on_a_full_disk() {
+    fails_on_a_full_disk 1 "$program" socket http://docker/containers/last/logs
+    "$program" socket http://docker/containers/small/logs >out 2>/dev/full
+    assertEquals 'status when stderr is full' 1 $?
+}
+
+test_the_manuals_command_works_on_a_daemon_that_refuses_old_versions() {
+    cp last web
+    run 0 sh -c "$(manual_command libcurl | sed 's|/var/run/docker.sock|socket|')"
+    holds out last
 }
 
 # shellcheck source=/dev/null

@@ -1,0 +1,24 @@
+/* One container's log. The gateway follows it, with one request to the daemon, for as long as it
+ * has clients. */
+#ifndef GATEWAY_LOG_H
+#define GATEWAY_LOG_H
+
+#include <event2/event.h>
+#include <event2/http.h>
+
+#include "unmux_drain.h"
+
+enum {
+    LOG_ALL_LINES = -1
+};
+
+/* It starts with the last `tail` lines that the daemon has stored. The name is not copied. */
+struct log *log_new(struct event_base *base, const char *name, long tail);
+
+/* The handler for a client's request. Its context is the log. */
+void log_subscribe(struct evhttp_request *request, void *context);
+
+/* The queue's serve function. */
+unmux_status log_serve(void *context, unmux_budget *budget);
+
+#endif
