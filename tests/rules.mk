@@ -43,7 +43,7 @@ test-vendor: all
 test-bench: build/latency build/throughput
 	$(call RUN_SCRIPTS,tests/bench.sh)
 
-test-fuzz:
-	$(call RUN_SCRIPTS,tests/campaign.sh)
+test-fuzz: $(FUZZ_TARGETS:%=$(LIBFUZZER)/%)
+	$(call RUN_SCRIPTS,tests/formats.sh tests/campaign.sh)
 
 include $(wildcard tests/*/rules.mk)

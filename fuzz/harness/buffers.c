@@ -34,7 +34,7 @@
 enum {
     MARGIN = 64,
     PAGES = 1 << 16, /* whole ones, of any size */
-    MOST_ENLARGED = 8,
+    MOST_ENLARGED = 12,
     JUNK = 0xbe,
     JUNK_SIZE = 4096 /* as much as ASan's malloc fills */
 };

@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 static struct {
-    uint64_t runs, bytes;
+    uint64_t runs;
+    uint64_t bytes;
 } * counts;
 
 __attribute__((constructor)) static void map_counter(void)

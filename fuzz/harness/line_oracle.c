@@ -4,30 +4,34 @@
 #include "fuzz/model/check.h"
 #include "stream.h"
 
-static unmux_line_buffer make_buffer(const fuzz_input *input, uint8_t setting)
+static unmux_line_buffer make_buffer(const fuzz_input *input, uint8_t setting, size_t least)
 {
     const size_t age = fuzz_age_in_memory(input, AGE_OF_BUFFER);
     size_t size = fuzz_capacity(input, setting);
 
     if (!input->full_read)
         size--; /* so that it can be 0 */
+    if (size < least)
+        size = least;
     if (size + age == 0)
         return (unmux_line_buffer){0};
     return (unmux_line_buffer){.data = fuzz_alloc_enlarged(size, age), .capacity = size + age};
 }
 
-void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, const ref_stream *ref)
+void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, const ref_stream *ref,
+                size_t least)
 {
     const uint8_t *set = input->head.settings;
 
-    *lines =
-        (unmux_lines){.timestamps = set[0] & 1, .details = set[0] & 2, .split_stamps = set[0] & 8};
+    *lines = (unmux_lines){.timestamps = set[0] & TIMESTAMPS,
+                           .details = set[0] & DETAILS,
+                           .split_stamps = set[0] & SPLIT_STAMPS};
     *o = (line_oracle){.messages.ref = ref};
     for (int i = 0; i < 2; i++) {
         unmux_line_buffer *buffer = i ? &lines->err : &lines->out;
         expected_lines *e = &o->streams[i];
 
-        *buffer = make_buffer(input, set[1 + i]);
+        *buffer = make_buffer(input, set[1 + i], least);
         e->ref = (ref_lines){.stream = ref,
                              .of_stderr = i,
                              .timestamps = lines->timestamps,
@@ -45,12 +49,12 @@ void open_lines(line_oracle *o, unmux_lines *lines, const fuzz_input *input, con
 static void expect_prefix(const expected_lines *e, const unmux_line *line)
 {
     const ref_line *want = &e->line;
+    const bool remembers_prefix = line->first || e->done < want->forgets_at;
 
     CHECK_EQ(line->prefix_size, line->first ? want->prefix_size : 0);
     CHECK_BYTES(line->prefix, want->start, line->prefix_size);
     CHECK(line->text == line->prefix + line->prefix_size);
-    CHECK_EQ(line->line_prefix_size,
-             line->first || e->done < want->forgets_at ? want->prefix_size : 0);
+    CHECK_EQ(line->line_prefix_size, remembers_prefix ? want->prefix_size : 0);
     if (line->first)
         CHECK(line->line_prefix == line->prefix);
     else
@@ -114,19 +118,28 @@ void expect_lines_before(const line_oracle *o, const uint8_t *place)
         CHECK(!e->line.end || e->line.end > place);
 }
 
+/* What a flush may keep back of a line: bytes that may yet be a prefix, and a cut character. */
+static size_t kept_back(const ref_line *line)
+{
+    if (line->end)
+        return 0;
+    return line->undecided + ref_cut_character(line->text, line->text_size - line->undecided);
+}
+
 void expect_flushed(const line_oracle *o, const ref_stream *so_far)
 {
     for (const expected_lines *e = o->streams; e < o->streams + 2; e++) {
         ref_lines again = e->ref;
-        size_t text = 0, kept = 0;
+        size_t text = 0;
+        size_t kept = 0;
 
         again.stream = so_far;
         again.room = fuzz_scratch(so_far->offset);
-        again.frame = again.at = again.interrupted = 0;
+        again.frame = 0;
+        again.at = 0;
+        again.interrupted = false;
         for (ref_line line; ref_next_line(&again, &line); text += line.text_size)
-            kept = line.end ? 0
-                            : line.undecided +
-                                  ref_cut_character(line.text, line.text_size - line.undecided);
+            kept = kept_back(&line);
         CHECK_LE(text - kept, e->total);
     }
 }

@@ -6,11 +6,20 @@
 #include "oracle.h"
 #include "unmux_lines.h"
 
+/* Flags in the head's first setting. */
+enum {
+    TIMESTAMPS = 1,
+    DETAILS = 2,
+    SPLIT_STAMPS = 8
+};
+
 typedef struct expected_lines {
     ref_lines ref;
-    ref_line line; /* the next to end, if there are `more` */
-    bool more, open;
-    size_t done, total; /* text delivered: of this line, and of all */
+    bool more;     /* lines are still to end */
+    ref_line line; /* the next of them */
+    bool open;     /* its first part has been delivered */
+    size_t done;   /* text delivered of that line */
+    size_t total;  /* and of all */
 } expected_lines;
 
 typedef struct line_oracle {
@@ -19,10 +28,10 @@ typedef struct line_oracle {
     bool flushing; /* the target sets it around unmux_flush_lines() */
 } line_oracle;
 
-/* Sets up the kernel's lines and their oracle from the settings. [0]: bit 0 timestamps, bit 1
- * details, bit 3 split_stamps. [1], [2]: each capacity; without a scale, plus 1. */
+/* Sets up the kernel's lines and their oracle. settings[1] and [2] give the buffers' capacities
+ * (without a scale, plus 1), which AGE_OF_BUFFER enlarges. Neither gets less than `least`. */
 void open_lines(line_oracle *oracle, unmux_lines *lines, const fuzz_input *input,
-                const ref_stream *ref);
+                const ref_stream *ref, size_t least);
 
 /* The sink has taken this line or part. */
 void expect_line(line_oracle *oracle, const unmux_line *line);

@@ -8,7 +8,8 @@ enum {
 };
 
 typedef struct parser {
-    const uint8_t *at, *end;
+    const uint8_t *at;
+    const uint8_t *end;
 } parser;
 
 /* In a shape, 9 stands for any digit, and k for any byte of a query-escaped key or value. */
@@ -89,8 +90,7 @@ static bool starts_another(const ref_lines *r, const ref_line *line, const uint8
            memcmp(old.at, new.at, (size_t)(new.end - new.at)) != 0;
 }
 
-/* Raw text that has gone on for a whole fragment: how far it is to a repeat of the line's prefix.
- */
+/* In raw text past a whole fragment: how far it is to a repeat of the line's prefix. */
 static size_t to_repeat(const ref_lines *r, ref_line *line, const uint8_t *data, size_t size)
 {
     const size_t own = remembered(line), latest = LONGEST_FRAGMENT - FRAGMENT;
@@ -170,16 +170,14 @@ bool ref_next_line(ref_lines *r, ref_line *line)
 
 size_t ref_cut_character(const uint8_t *text, size_t size)
 {
+    static const uint8_t lengths[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4};
     size_t lead = size;
 
     while (lead > 0 && size - lead < 3 && text[lead - 1] >> 6 == 2)
         lead--;
     if (lead-- == 0)
         return 0;
-    const size_t length = text[lead] >= 0xf0   ? 4
-                          : text[lead] >= 0xe0 ? 3
-                          : text[lead] >= 0xc0 ? 2
-                                               : 1;
+    const size_t length = lengths[text[lead] >> 4];
 
     return size - lead < length ? size - lead : 0;
 }

@@ -315,7 +315,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (c.input.extras.settings[0] % 2)
         c.spare = fuzz_open_window(LONGEST_MOVE);
-    open_lines(&c.oracle, &c.lines, &c.input, &ref);
+    open_lines(&c.oracle, &c.lines, &c.input, &ref, 0);
     /* One read after an error shows that it is sticky. */
     for (unmux_input in; next_read(&c, &reader, &in);) {
         const bool failed = c.decoder.error;

@@ -474,7 +474,7 @@ static void set_up(host *h)
     } else {
         c->sink = h->habits & SETS_BOTH_SINKS ? take_piece : NULL;
         c->line_sink = take_line;
-        open_lines(&h->lines, &c->lines, &h->input, &h->ref);
+        open_lines(&h->lines, &c->lines, &h->input, &h->ref, 0);
     }
     if (h->fed) {
         h->callback = fuzz_open_window(h->input.size);
@@ -497,7 +497,8 @@ static void serve(host h, bool fed, size_t offers)
     set_up(&h);
     if (!line_buffers_hold(c, least_line_capacity(&h))) {
         expect_bad_setup(*c);
-        return;
+        NOTE("The pump refuses those line buffers, so the host enlarges them");
+        open_lines(&h.lines, &c->lines, &h.input, &h.ref, least_line_capacity(&h));
     }
     if (fed || h.habits & TRIES_BAD_SETUP)
         try_bad_setup(&h);

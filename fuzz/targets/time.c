@@ -138,29 +138,44 @@ static int write_landmark(const uint8_t *c, char text[LONGEST])
                    times[c[2] % (sizeof times / sizeof *times)]);
 }
 
-/* Each field can be just outside its range. */
+static int write_near_an_end(const uint8_t *c, char text[LONGEST])
+{
+    if (c[0] % 2)
+        return sprintf(text, "2262-04-11T23:47:%02d.8547758%02d", 15 + c[1] % 3, c[2] % 100);
+    return sprintf(text, "1677-09-21T00:12:%02d.1452241%02d", 42 + c[1] % 3, c[2] % 100);
+}
+
+/* Each field can be just outside its range, and the fraction can have any length. */
+static int write_any(const uint8_t *c, char text[LONGEST])
+{
+    const int year = 1670 + (c[0] + 256 * c[1]) % 600;
+    int size = sprintf(text, "%04d-%02d-%02d", year, c[2] % 14, c[3] % 33);
+
+    size += sprintf(text + size, "T%02d:%02d:%02d", c[4] % 25, c[5] % 61, c[6] % 61);
+    size += sprintf(text + size, ".%05d%05d", 391 * c[7], 391 * c[8]);
+    return size - c[9] % 12;
+}
+
+static int write_zone(const uint8_t *c, char *text)
+{
+    if (c[0] % 3 == 0)
+        return sprintf(text, "Z");
+    return sprintf(text, "%c%02d:%02d", c[0] % 3 == 1 ? '+' : '-', c[1] % 25, c[2] % 61);
+}
+
 static size_t write_text(fuzz_input *input, char text[LONGEST])
 {
-    const uint8_t *set = input->head.settings, *c = input->head.choices;
+    const uint8_t *set = input->head.settings;
+    const uint8_t *c = input->head.choices;
     int size;
 
     if (input->extras.settings[0] % 2)
         size = write_landmark(input->extras.settings + 1, text);
     else if (set[0] & NEAR_AN_END)
-        size = sprintf(text,
-                       c[0] % 2 ? "2262-04-11T23:47:%02d.8547758%02d"
-                                : "1677-09-21T00:12:%02d.1452241%02d",
-                       (c[0] % 2 ? 15 : 42) + c[1] % 3, c[2] % 100);
+        size = write_near_an_end(c, text);
     else
-        size = sprintf(text, "%04d-%02d-%02dT%02d:%02d:%02d.%05d%05d",
-                       1670 + (c[0] + 256 * c[1]) % 600, c[2] % 14, c[3] % 33, c[4] % 25, c[5] % 61,
-                       c[6] % 61, 391 * c[7], 391 * c[8]) -
-               c[9] % 12;
-    if (c[10] % 3 == 0)
-        size += sprintf(text + size, "Z");
-    else
-        size +=
-            sprintf(text + size, "%c%02d:%02d", c[10] % 3 == 1 ? '+' : '-', c[11] % 25, c[12] % 61);
+        size = write_any(c, text);
+    size += write_zone(c + 10, text + size);
     if (c[13] % 2)
         size += sprintf(text + size, " a=b ");
     if (set[0] & CHANGED)
