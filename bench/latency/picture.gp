@@ -24,15 +24,15 @@ eval panel
 
 set title "Busy lines delivered, as % of those offered (with full sockets, of the first strategy's)"
 unset logscale y
-top = 135
+top = 1.35 * most_percent
 set yrange [0:top]
-set ytics ('0' 0, '50%%' 50, '100%%' 100)
+set ytics autofreq format '%.0f%%'
 height = 6
 eval panel
 
 set title 'How late the busy lines were at p99, in ms (lower is better)'
 eval wait_axis
-set xtics rotate by 40 right
+set xtics nomirror scale 0 rotate by 40 right
 height = 8
 eval panel . ", $bars using 1:(NaN):xticlabels(3)"
 unset multiplot

@@ -40,6 +40,7 @@ def draw(rows: list[Row], path: Path) -> None:
     # picture.gp reads these.
     script = ["$bars << END", *bars, "END", "$loads << END", *loads, "END"]
     script += [f"right = {x - 1}", f'warning = "{noise_warning(rows)}"']
+    script += [f"most_percent = {100 * max(1, *(row.share for row in rows))}"]
     script += [Path(__file__).with_suffix(".gp").read_text()]
     with path.open("w") as picture:
         subprocess.run(["gnuplot"], input="\n".join(script), text=True, stdout=picture, check=True)

@@ -80,8 +80,8 @@ def measure(folder: Path, workload: str) -> list[str]:
     for decoder, path in inputs.items():
         size = path.stat().st_size
         if seconds := times.get(decoder):
-            print(f"  {decoder:29} {size / median(seconds) / 1e6:9.2f} MB/s on {size >> 10} KiB")
-            cells = f"{median(seconds)},{min(seconds)},{max(seconds)}"
+            print(f"  {decoder:29} {size / median(seconds) / 1e6:9.3f} MB/s on {size:,} bytes")
+            cells = f"{median(seconds):.6g},{min(seconds):.6g},{max(seconds):.6g}"
         else:
             print(f"  {decoder:29} fails")
             cells = ",,"
