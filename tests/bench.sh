@@ -117,13 +117,18 @@ test_the_summary_says_who_pays_unless_the_machine_was_noisy() {
     holds "$tmp/out" 'This machine is too noisy to judge: other programs took 40%% of a core. Stop them, and run this again.\n'
 }
 
-test_a_capture_with_http_around_it_is_refused() {
+test_a_capture_that_was_saved_wrongly_is_refused() {
     for preamble in 'HTTP/1.1 200 OK\r\n\r\n' 'a\r\n' '\357\273\277'; do
         # shellcheck disable=SC2059 # the format is the test's own
         printf "$preamble"'\1\0\0\0\0\0\0\2a\n' >"$tmp/saved"
         run 1 latency --input "$tmp/saved"
         mentions "$tmp/err" 'no -i or --raw'
     done
+    run 1 latency --input "$captures/d20-error-404.bin"
+    mentions "$tmp/err" "the daemon's error message"
+    printf 'one\rtwo\r' >"$tmp/saved"
+    run 1 latency --input "$tmp/saved"
+    mentions "$tmp/err" 'no newline'
 }
 
 # Its frames cost 20 ms together, and the first alone would have cost 0.2.

@@ -61,15 +61,23 @@ traffic traffic_generate(const char *name, size_t size)
     return finished(t);
 }
 
-/* Frames behind a preamble would pass for a TTY's text, and be measured as the wrong load. */
-static void check_is_text(const char *path, unmux_input in)
+/* Any file that is saved wrongly passes for a TTY's output, and would be measured as the wrong
+ * load. */
+static void check_is_tty_output(const char *path, unmux_input in, size_t newlines)
 {
+    static const char refusal[] = "{\"message\":";
+
+    if (newlines <= 1 && in.size >= sizeof refusal &&
+        memcmp(in.data, refusal, strlen(refusal)) == 0)
+        errx(EXIT_FAILURE, "%s holds the daemon's error message, not a log", path);
     for (size_t at = 1; at < LONGEST_PREAMBLE && at + UNMUX_HEADER_SIZE <= in.size; at++)
         if (memcmp(in.data + at, "\1\0\0\0", 4) == 0 || memcmp(in.data + at, "\2\0\0\0", 4) == 0)
             errx(EXIT_FAILURE,
                  "%s has other bytes before what looks like a frame's header, at offset %zu. Save "
                  "only the response's body, byte for byte: with curl -o, and no -i or --raw",
                  path, at);
+    if (newlines == 0)
+        errx(EXIT_FAILURE, "%s has no frames and no newline, so it has no lines to replay", path);
     warnx("%s has no frames, so it is replayed as a TTY's output", path);
 }
 
@@ -94,7 +102,7 @@ static size_t usable_size(const char *path, const unmux_input capture, bool *raw
         warnx("%s is cut short; using the whole frames before offset %zu", path, whole);
     *raw = d.mode == UNMUX_RAW;
     if (*raw)
-        check_is_text(path, capture);
+        check_is_tty_output(path, capture, newlines);
     else if (newlines >= 2 * frames)
         warnx("%s has %zu lines to a frame, but --rate and --sink-ns count each frame as one line",
               path, newlines / frames);

@@ -42,12 +42,15 @@ def generate(folder: Path, workload: str, decoder: str) -> Path:
 def is_right(decoder: str, path: Path) -> bool:
     if decoder == "cat":
         return True
-    done = subprocess.run([*COMMANDS[decoder].split(), path], capture_output=True)
+    # Into files: Node.js may make a pipe non-blocking, and npm.js cannot wait for one.
+    out, err = path.with_name("got.out"), path.with_name("got.err")
+    with out.open("wb") as stdout, err.open("wb") as stderr:
+        done = subprocess.run([*COMMANDS[decoder].split(), path], stdout=stdout, stderr=stderr)
     if decoder == CLEANSER:
         expected = subprocess.check_output(["build/unmux", "--stderr", "-", path]), b""
     else:
         expected = Path(f"{path}.out").read_bytes(), Path(f"{path}.err").read_bytes()
-    return done.returncode == 0 and (done.stdout, done.stderr) == expected
+    return done.returncode == 0 and (out.read_bytes(), err.read_bytes()) == expected
 
 
 def median_seconds(decoder: str, path: Path) -> float:
@@ -67,8 +70,8 @@ def measure(folder: Path, workload: str) -> list[str]:
     times: dict[str, list[float]] = {d: [] for d in COMMANDS if is_right(d, inputs[d])}
     if "unmux" not in times or "unmux-lines" not in times:
         sys.exit("unmux's output is wrong")
-    for expected in [*folder.glob("*.out"), *folder.glob("*.err")]:
-        expected.unlink()
+    for output in [*folder.glob("*.out"), *folder.glob("*.err")]:
+        output.unlink()
     os.sync()  # or the disk's work would fall among the timings
 
     # In rounds, so that a noisy moment does not fall on one decoder.
