@@ -4,8 +4,9 @@
 
 enum {
     LONGEST_PREFIX = 640,
+    FALSE_START = 4,
     LONGEST_TEXT = 80,
-    LONGEST_RECORD = UNMUX_HEADER_SIZE + LONGEST_PREFIX + LONGEST_TEXT,
+    LONGEST_RECORD = UNMUX_HEADER_SIZE + FALSE_START + LONGEST_PREFIX + LONGEST_TEXT,
 
     /* The head's first setting, as the lines target reads it. */
     TIMESTAMPS = 1,
@@ -124,6 +125,10 @@ static void put_prefix(writer *w)
         break;
     case 6:
         size = below(w, 2) ? at : 0;
+        break;
+    case 7: /* a false start, which may overlap the real one */
+        w->log.size += 1 + below(w, size < FALSE_START ? size : FALSE_START);
+        memcpy(w->log.data + w->log.size, w->prefix.data, size);
         break;
     default:
         break;

@@ -7,6 +7,8 @@
  *                     a second connection is fed the same stream, and from 120 its sink fails
  * extras.settings[0]  the host's habits, below
  * extras.settings[1]  with PILES_UP, how many more feeds come between two calls of the pump
+ * extras.settings[2]  if odd, the host's two buffers are the halves of one block
+ * extras.settings[3]  with NO_CAPACITY, the capacity that the last feed exceeds by one
  * AGE_OF_BUFFER       enlarges each buffer, and a feed may start this far into it */
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/line_oracle.h"
@@ -158,7 +160,9 @@ static ptrdiff_t read_some(void *context, uint8_t *buffer, size_t size)
     memcpy(buffer, h->input.body + h->sent, got);
     h->sent += got;
     h->ended = got == 0;
-    return h->ended && h->end == READ_FAILS ? -1 - choice : (ptrdiff_t)got;
+    if (h->ended && h->end == READ_FAILS)
+        return -1 - choice - (ptrdiff_t)h->age; /* any negative number but one is an error */
+    return (ptrdiff_t)got;
 }
 
 /* While nothing is left over, the host may lend another buffer, or none. */
@@ -241,15 +245,16 @@ static void end_feeding(host *h, uint8_t choice)
 /* The whole stream has been fed. */
 static void run_out(host *h, uint8_t choice)
 {
+    static const uint8_t too_much[UINT8_MAX + 1];
     unmux_connection *c = &h->connection;
     const bool ends_late = h->habits & ENDS_LATE;
 
     NOTE("The feeding ends, in way %d", h->end);
-    c->capacity = h->end == NO_CAPACITY ? 0 : 1;
+    c->capacity = h->end == NO_CAPACITY ? h->input.extras.settings[3] : 1;
     if (h->end == NO_BUFFER)
         c->buffer = NULL;
     if (h->end >= NO_BUFFER)
-        CHECK(unmux_feed(c, "?", 1));
+        CHECK(unmux_feed(c, too_much, h->end == NO_CAPACITY ? c->capacity + 1 : 1));
     if (h->end == READ_FAILS && (choice % 2 || ends_late) && c->input.size > 0)
         h->lost_bytes = !unmux_feed(c, "?", 1);
     if (!h->lost_bytes || !ends_late)
@@ -461,13 +466,23 @@ static void try_bad_setup(host *h)
     expect_bad_setup(c);
 }
 
+static void make_buffers(host *h)
+{
+    if (h->input.extras.settings[2] % 2 && h->age == 0) {
+        h->buffers[0] = fuzz_alloc(2 * h->capacity);
+        h->buffers[1] = h->buffers[0] + h->capacity;
+    } else {
+        h->buffers[0] = fuzz_alloc_enlarged(h->capacity - h->age, h->age);
+        h->buffers[1] = fuzz_alloc_enlarged(h->capacity - h->age, h->age);
+    }
+}
+
 static void set_up(host *h)
 {
     unmux_connection *c = &h->connection;
 
     h->pieces.ref = &h->ref;
-    for (int i = 0; i < 2; i++)
-        h->buffers[i] = fuzz_alloc_enlarged(h->capacity - h->age, h->age);
+    make_buffers(h);
     c->context = h;
     if (h->input.head.settings[0] & PIECE_SINK) {
         c->sink = take_piece;
