@@ -82,8 +82,9 @@ static bool print_line(void *context, const unmux_line *line)
 }
 
 /* Other programs may share stdout, and O_NONBLOCK would make their writes fail. So it stays
- * blocking, and is given only what a writable pipe is sure to take. An output that is yours alone,
- * such as a socket that you opened, can simply be non-blocking. */
+ * blocking, and is given only what a writable pipe is sure to take. A terminal, or another writer,
+ * can still make it wait. An output that is yours alone, such as a socket that you opened, can
+ * simply be non-blocking. */
 static void flush_output(void)
 {
     struct pollfd out = {.fd = STDOUT_FILENO, .events = POLLOUT};

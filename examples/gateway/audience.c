@@ -39,6 +39,16 @@ struct audience {
 
 static size_t total;
 
+static struct client *first_client(const struct audience *audience)
+{
+    return LIST_FIRST(&audience->clients);
+}
+
+static struct client *next_client(const struct client *client)
+{
+    return LIST_NEXT(client, link);
+}
+
 static size_t unsent(const struct client *client)
 {
     struct bufferevent *socket = evhttp_connection_get_bufferevent(client->connection);
@@ -48,10 +58,7 @@ static size_t unsent(const struct client *client)
 
 static bool all_have_room(const struct audience *audience)
 {
-    const struct client *client;
-
-    LIST_FOREACH(client, &audience->clients, link)
-    {
+    for (struct client *client = first_client(audience); client; client = next_client(client)) {
         if (unsent(client) > MAX_UNSENT)
             return false;
     }
@@ -75,15 +82,13 @@ static void on_sent(struct evhttp_connection *connection, void *audience)
 static void send_batch(struct audience *audience)
 {
     const size_t size = evbuffer_get_length(audience->batch);
-    const struct client *client;
 
     if (size == 0)
         return;
 
     const void *events = checked(evbuffer_pullup(audience->batch, -1));
 
-    LIST_FOREACH(client, &audience->clients, link)
-    {
+    for (struct client *client = first_client(audience); client; client = next_client(client)) {
         if (evbuffer_add(audience->chunk, events, size) != 0)
             errx(EXIT_FAILURE, "out of memory");
         evhttp_send_reply_chunk_with_cb(client->request, audience->chunk, on_sent, audience);
@@ -195,8 +200,8 @@ void audience_dismiss(struct audience *audience, const char *event, const char *
 
     sse_append(audience->batch, event, text, strlen(text));
     send_batch(audience);
-    for (struct client *client = LIST_FIRST(&audience->clients); client; client = next) {
-        next = LIST_NEXT(client, link);
+    for (struct client *client = first_client(audience); client; client = next) {
+        next = next_client(client);
         release(client);
     }
 }
