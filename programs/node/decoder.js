@@ -32,7 +32,7 @@ class Decoder {
     this.writes = writes;
     this.merged = merged;
     /** @type {Buffer} */
-    this.state = Buffer.alloc(kernel.state_size(writes === "lines"));
+    this.state = Buffer.alloc(kernel.state_size(writes === "lines", !!details));
     if (earlier) {
       earlier.state.copy(this.state);
       this.input = earlier.input;

@@ -10,8 +10,19 @@ export interface Fault extends Error {
    * - `UNMUX_DAEMON_ERROR`: the daemon sent this message. Decoding goes on.
    * - `UNMUX_MALFORMED`: a bad header. The rest of the stream is discarded.
    * - `UNMUX_TRUNCATED`: the stream ended inside a frame, or failed (see `cause`).
+   * - `UNMUX_OUTPUT_LOST`: an output closed early, or was 32 MiB behind when the stream was
+   *   stopped. It gets nothing more from this call.
+   * - `UNMUX_OUTPUT_STALLED`: a full output has taken nothing for 30 s. The stream goes on waiting.
+   * - `UNMUX_LONG_PREFIX`: a long line's timestamp and details exceed 8000 bytes, so they may be
+   *   repeated inside it. Decoding goes on.
    */
-  code: "UNMUX_DAEMON_ERROR" | "UNMUX_MALFORMED" | "UNMUX_TRUNCATED";
+  code:
+    | "UNMUX_DAEMON_ERROR"
+    | "UNMUX_MALFORMED"
+    | "UNMUX_TRUNCATED"
+    | "UNMUX_OUTPUT_LOST"
+    | "UNMUX_OUTPUT_STALLED"
+    | "UNMUX_LONG_PREFIX";
   /** Where the bad header starts, or how many bytes of the stream had been decoded. */
   offset: number;
 }
@@ -32,14 +43,18 @@ export interface Options {
   timestamps?: boolean;
   /** With `lines`: the same for details. */
   details?: boolean;
-  /** Whether a full output stops the writes. By default it does for a stream, not for a Buffer. */
+  /**
+   * Whether to wait for a full output: `true` even if nobody reads it, and `false` never. By default
+   * a stream waits for an output that is being read, and a Buffer does not wait.
+   */
   backPressure?: boolean;
 }
 
 /**
  * Splits Docker's multiplexed stream into two outputs, sharing each turn of the event loop with
- * every other call. Every byte is written before `stream` emits `end`. The outputs are not ended,
- * and a missing one discards its stream.
+ * every other call. Every byte is written before `stream` emits `end` and, if it is attached to a
+ * container, before `run()` or `wait()` resolves. The outputs are not ended, and a missing one
+ * discards its stream.
  */
 export function demuxStream(
   stream: NodeJS.ReadableStream,

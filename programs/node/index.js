@@ -3,6 +3,7 @@ const { Readable } = require("node:stream");
 const { Job } = require("./job.js");
 const { throwLater } = require("./queue.js");
 const { Source } = require("./source.js");
+const { delayExit } = require("./exits.js");
 
 /** @import { Options } from "./index.d.ts" */
 /** @import { Sink } from "./outputs.js" */
@@ -20,9 +21,14 @@ const sources = new WeakMap();
  * @returns {void}
  */
 function attach(stream, outputs, options, onThrow) {
-  const source = sources.get(stream) ?? new Source(stream);
-  sources.set(stream, source);
+  let source = sources.get(stream);
+  if (!source) {
+    source = new Source(stream);
+    sources.set(stream, source);
+    delayExit(source);
+  }
   source.jobs.push(new Job(source, outputs, options, onThrow));
+  source.suspendTimeout();
   source.wake(); // `readable` may have come and gone
 }
 

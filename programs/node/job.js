@@ -2,23 +2,23 @@
 "use strict";
 const { isUint8Array } = require("node:util/types");
 const { Decoder } = require("./decoder.js");
-const { same, stopWaiting, waitFor } = require("./outputs.js");
+const { areSame, filled, fullOutputs, isClosed } = require("./outputs.js");
 
 /** @import { Piece } from "./pieces.js" */
 /** @import { Fault, Options } from "./index.d.ts" */
-/** @import { Sink } from "./outputs.js" */
+/** @import { FullOutput, Sink } from "./outputs.js" */
 /** @import { Budget } from "./queue.js" */
 /** @import { Ending, Source } from "./source.js" */
 
-const [STDERR, DAEMON_ERROR] = [2, 3];
+/** The streams of pieces. wasm/decoder.c adds the last. */
+const [STDERR, DAEMON_ERROR, LONG_PREFIX] = [2, 3, 4];
+const OUTPUT_NAMES = ["stdout", "stderr"];
 const HEADER = 8;
 const EMPTY = Buffer.alloc(0);
 /** A longer frame or line comes in parts, so that a false length cannot take all memory. */
 const LONGEST_WRITE = 4 * 1024 * 1024;
 const LONGEST_MESSAGE = 65536;
-/** An output with more than this untaken gets no more from streams that their callers stopped. */
-const STALLED = 1024 * 1024;
-/** The input that a quiet stream may write to a full output, or each frame would wait for a drain. */
+/** The input that a short message may write to a full output, or each frame would wait for a drain. */
 const CREDIT = 8192;
 
 /** The start of a frame or a line. It is a copy, so that it keeps none of the reads alive. */
@@ -54,11 +54,14 @@ class Job {
   message = new Unfinished();
   /** Whether each output had room after its last write in this step, and so needs no checks. */
   roomy = [false, false];
-  /** The last read was small, and is written on credit. */
-  quiet = false;
   credit = CREDIT;
-  /** An output is full. */
-  blocked = false;
+  /** It had the smallest backlog when its output last drained, so it too may use its credit. */
+  favoured = false;
+  /** @type {FullOutput | undefined} */
+  blockedBy;
+  /** That output has taken nothing for a long time. */
+  stalled = false;
+  reportedLongPrefix = false;
   /** It has reported that the stream is malformed, and discards the rest. */
   failed = false;
 
@@ -69,12 +72,13 @@ class Job {
    * @param {(error: unknown) => void} onThrow gets what an output or `onFault` throws
    */
   constructor(source, outputs, options, onThrow) {
-    const merged = options.writes === "joined" && same(outputs[0], outputs[1]);
+    const merged = options.writes === "joined" && areSame(outputs[0], outputs[1]);
     /** @type {Decoder} */
     this.decoder = new Decoder(options, merged, source.jobs[0]?.decoder);
     this.source = source;
     this.outputs = outputs;
-    this.backPressure = options.backPressure ?? true;
+    this.backPressure = options.backPressure !== false;
+    this.patient = options.backPressure === true;
     this.onFault = options.onFault ?? ((fault) => process.emitWarning(fault));
     this.onThrow = onThrow;
   }
@@ -83,6 +87,16 @@ class Job {
   get busy() {
     const { input, malformed, pieces } = this.decoder;
     return !pieces.empty || (!this.failed && (input.length > 0 || malformed));
+  }
+
+  /** @returns {boolean} */
+  get pressed() {
+    return this.source.pace?.lagging ?? false;
+  }
+
+  /** @returns {number} */
+  get backlog() {
+    return this.source.backlog;
   }
 
   /**
@@ -95,7 +109,6 @@ class Job {
     else if (isUint8Array(chunk))
       this.feed(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
     else this.fail("the stream gives text, not bytes");
-    this.quiet = this.decoder.input.length <= CREDIT;
   }
 
   /**
@@ -126,7 +139,7 @@ class Job {
     const { pieces } = this.decoder;
     this.roomy = [false, false];
     do this.deliver(pieces.take());
-    while (--budget.frames > 0 && !pieces.empty && !this.blocked && !source.paused);
+    while (--budget.frames > 0 && !pieces.empty && !this.blockedBy && !source.paused);
   }
 
   /**
@@ -134,17 +147,28 @@ class Job {
    * @returns {void}
    */
   deliver({ bytes, stream, last, offset }) {
-    if (stream === DAEMON_ERROR) {
-      this.message.add(bytes.subarray(0, LONGEST_MESSAGE - this.message.size));
-      if (last) this.reportMessage(offset);
-      return;
-    }
+    if (stream >= DAEMON_ERROR) return this.deliverFault({ bytes, stream, last, offset });
     const index = stream === STDERR ? 1 : 0;
     const unfinished = this.unfinished[index];
     if (!this.outputs[index]) return;
     if (last && unfinished.size === 0) return this.write(index, bytes);
     unfinished.add(bytes);
     if (last || unfinished.size > LONGEST_WRITE) this.write(index, unfinished.take());
+  }
+
+  /**
+   * @param {Piece} piece
+   * @returns {void}
+   */
+  deliverFault({ bytes, stream, last, offset }) {
+    if (stream === LONG_PREFIX) {
+      if (this.reportedLongPrefix) return;
+      this.reportedLongPrefix = true;
+      this.report("UNMUX_LONG_PREFIX", "a long line has no prefix within 8000 bytes", offset);
+    } else {
+      this.message.add(bytes.subarray(0, LONGEST_MESSAGE - this.message.size));
+      if (last) this.reportMessage(offset);
+    }
   }
 
   /**
@@ -155,53 +179,92 @@ class Job {
    */
   write(index, bytes) {
     const output = this.outputs[index];
-    if (!output || output.writableEnded || output.destroyed) return;
-    const chunk = this.roomy[index] ? bytes : this.chunkFor(output, bytes);
+    if (!output) return;
+    if (isClosed(output)) return this.giveUp(index, "is closed");
     try {
-      if (!chunk || (this.roomy[index] = Boolean(output.write(chunk)))) return;
-      this.awaitRoom(output, chunk.length);
+      const full = this.roomy[index] ? undefined : fullOutputs.get(output);
+      if (full) return this.writeToFull(index, full, bytes);
+      this.roomy[index] = output.write(bytes) !== false;
+      if (!this.roomy[index]) this.awaitRoom(filled(output), bytes.length);
     } catch (error) {
       this.onThrow(error);
     }
   }
 
   /**
-   * @param {Sink} output which may have failed or be full
+   * A stream that has stopped cannot wait, so only the limit keeps many such from taking all memory.
+   * @param {number} index
+   * @param {FullOutput} full
    * @param {Buffer} bytes
-   * @returns {Buffer | null} what to write to it
+   * @returns {void}
    */
-  chunkFor(output, bytes) {
-    if (output.errored) return null;
-    if (!this.backPressure || !output.writableNeedDrain) return bytes;
-    if (this.source.ending?.byCaller && Number(output.writableLength) > STALLED) {
-      this.outputs = this.outputs.map((each) => (each === output ? null : each)); // leave no gap
-      return null;
+  writeToFull(index, full, bytes) {
+    if (this.source.ending && this.backPressure && full.overLimit) {
+      return this.giveUp(index, "is too far behind for a stream that has stopped");
     }
-    return Buffer.from(bytes); // a view would keep its whole read alive while it waits
+    full.write(bytes);
+    this.awaitRoom(fullOutputs.get(full.output), bytes.length);
+  }
+
+  /**
+   * Discards all that is still to come for an output, so that what it got has no gap.
+   * @param {number} index
+   * @param {string} reason
+   * @returns {void}
+   */
+  giveUp(index, reason) {
+    const output = this.outputs[index];
+    this.outputs = this.outputs.map((each) => (each === output ? null : each));
+    const text = `output lost: ${OUTPUT_NAMES[index]} ${reason}`;
+    const { offset } = this.decoder.verdict();
+    this.report("UNMUX_OUTPUT_LOST", text, offset, output?.errored ?? undefined);
   }
 
   /**
    * Only its own write blocks a job, so each of those that share a slow output gets its turn.
-   * @param {Sink} output
+   * @param {FullOutput | undefined} full
    * @param {number} size of the write that it had no room for
    * @returns {void}
    */
-  awaitRoom(output, size) {
-    if (!this.backPressure || !output.writableNeedDrain || this.source.ending) return;
-    if (this.quiet && (this.credit -= HEADER + size) >= 0) return;
-    this.credit = CREDIT;
-    this.blocked = waitFor(output, this.onRoom);
+  awaitRoom(full, size) {
+    if (!this.backPressure || this.source.ending || !full?.blocks(this)) return;
+    if (this.favoured || this.backlog <= CREDIT) {
+      this.credit -= HEADER + size;
+      if (this.credit >= 0) return;
+    }
+    this.unblock();
+    this.blockedBy = full;
+    full.add(this);
   }
 
-  onRoom = () => {
+  /**
+   * @param {boolean} favoured
+   * @returns {void}
+   */
+  onRoom(favoured) {
     this.unblock();
+    this.credit = CREDIT;
+    this.favoured = favoured;
     this.source.wake();
-  };
+  }
+
+  /**
+   * @param {number} seconds
+   * @returns {void}
+   */
+  onStall(seconds) {
+    if (this.stalled) return;
+    this.stalled = true;
+    if (this.patient) return;
+    const reason = `still waiting for an output that has taken nothing for ${seconds} s`;
+    this.report("UNMUX_OUTPUT_STALLED", reason, this.decoder.verdict().offset);
+  }
 
   /** @returns {void} */
   unblock() {
-    this.blocked = false;
-    for (const output of this.outputs) if (output) stopWaiting(output, this.onRoom);
+    this.blockedBy?.remove(this);
+    this.blockedBy = undefined;
+    this.stalled = false;
   }
 
   /**
@@ -230,11 +293,14 @@ class Job {
    * @returns {void}
    */
   finish({ cause, abandoned }) {
-    const { offset, reason = cause && `stream failed (${cause.message ?? cause})` } =
-      this.decoder.verdict();
-    if (this.failed || (reason && abandoned)) return;
+    if (this.failed) return;
+    const { offset, reason } = this.decoder.verdict();
+    // A caller who stops a backlog cuts a frame by chance. As in docker-modem, it is not written.
+    const cutByCaller = reason && abandoned;
+    if (cutByCaller && this.decoder.writes === "frames") return;
     this.flush();
-    if (reason) this.report("UNMUX_TRUNCATED", reason, offset, cause);
+    const failure = reason ?? (cause && `stream failed (${cause.message ?? cause})`);
+    if (failure && !cutByCaller) this.report("UNMUX_TRUNCATED", failure, offset, cause);
   }
 
   /**

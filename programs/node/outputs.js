@@ -1,82 +1,184 @@
-// What calls that share an output need to know about it.
+// What is known of an output: whether it is closed, and whether to wait for it when it is full.
+//
+// Waiting keeps memory flat, but hangs a caller who reads the output only after the stream's end.
+// So the wait is only for an output that may be being read. One that has no reader is never waited
+// for. One that takes nothing is given more and more, up to a limit, until it shows that it is slow.
 "use strict";
-const { errorMonitor } = require("node:events");
 const { fstatSync } = require("node:fs");
+const timers = require("node:timers");
 
-/** @import { Writable } from "node:stream" */
+/** @import { Duplex } from "node:stream" */
 /** @import { Output } from "./index.d.ts" */
-/** @typedef {Output & Partial<Omit<Writable, "write">> & { fd?: unknown }} Sink */
+/**
+ * @typedef {object} Internals
+ * @property {unknown} [fd]
+ * @property {unknown} [_transform]
+ * @property {{ pipes?: Sink | Sink[] }} [_readableState]
+ */
+/** @typedef {Output & Partial<Omit<Duplex, "write">> & Internals} Sink */
+/**
+ * @typedef {object} Waiter
+ * @property {boolean} patient it waits for any full output, read or not
+ * @property {boolean} pressed the daemon will discard its input if it waits now
+ * @property {number} backlog in bytes
+ * @property {(favoured: boolean) => void} onRoom
+ * @property {(seconds: number) => void} onStall
+ */
 
-/** @type {WeakMap<Sink, Wait>} */
-const waits = new WeakMap();
-/** @type {WeakSet<Sink>} Those that have emitted `error` while full, and have not drained since. */
-const failed = new WeakSet();
+/** What a full output is given after one second in which it took nothing. It doubles each second. */
+const FIRST_ALLOWANCE = 256 * 1024;
+const MOST_EXCESS = 32 * 1024 * 1024;
+/** Roughly the memory that a write takes besides its bytes, while an output holds it. */
+const WRITE_OVERHEAD = 128;
+const STALL_SECONDS = 30;
 
-/** All who wait for one full output. They share its listeners. */
-class Wait {
-  /** @type {Set<() => void>} */
-  waiters = new Set();
-
-  /** @param {Sink} output */
-  constructor(output) {
-    const release = () => this.release();
-    this.output = output;
-    /** @type {[string | symbol, () => void][]} A monitor leaves an unhandled error unhandled. */
-    this.listeners = [
-      ["drain", release],
-      ["finish", release],
-      ["close", release],
-      [errorMonitor, () => this.fail()],
-    ];
-    for (const [event, listener] of this.listeners) output.on?.(event, listener);
-    waits.set(output, this);
-  }
-
-  /** @returns {void} */
-  fail() {
-    failed.add(this.output);
-    this.output.once?.("drain", () => failed.delete(this.output));
-    this.release();
-  }
-
-  /** @returns {void} */
-  release() {
-    for (const [event, listener] of this.listeners) this.output.off?.(event, listener);
-    waits.delete(this.output);
-    for (const waiter of this.waiters) waiter();
-  }
+/**
+ * @param {Sink} output
+ * @returns {boolean} whether it has ended, failed or been destroyed
+ */
+function isClosed(output) {
+  return Boolean(output.writable === false || output.destroyed || output.writableEnded);
 }
 
 /**
- * Calls back once a full output drains, fails or goes away.
  * @param {Sink} output
- * @param {() => void} waiter
- * @returns {boolean} false if it has failed already, and so may never drain or close
+ * @returns {boolean} whether it is a transform that nobody reads, or is piped to one
  */
-exports.waitFor = (output, waiter) => {
-  if (output.errored || failed.has(output)) return false;
-  (waits.get(output) ?? new Wait(output)).waiters.add(waiter);
-  return true;
-};
+function isUnread(output) {
+  if (!output._transform) return false;
+  const destinations = [output._readableState?.pipes ?? []].flat();
+  if (destinations.length > 0) return destinations.some(isUnread);
+  if (output.readableFlowing || output.readableDidRead) return false;
+  return !output.listenerCount?.("data") && !output.listenerCount?.("readable");
+}
 
 /**
- * @param {Sink} output
- * @param {() => void} waiter which may not be waiting
- * @returns {void}
- */
-exports.stopWaiting = (output, waiter) => {
-  const wait = waits.get(output);
-  if (wait?.waiters.delete(waiter) && wait.waiters.size === 0) wait.release();
-};
-
-/**
- * Whether two outputs are one, as process.stdout and process.stderr are on a terminal.
  * @param {Sink | null | undefined} a
  * @param {Sink | null | undefined} b
- * @returns {boolean}
+ * @returns {boolean} whether they are one, as process.stdout and process.stderr are on a terminal
  */
-exports.same = (a, b) => {
+function areSame(a, b) {
   if (a?.fd !== 1 || b?.fd !== 2) return a === b;
-  const [out, err] = [fstatSync(1), fstatSync(2)];
+  const out = fstatSync(1);
+  const err = fstatSync(2);
   return out.dev === err.dev && out.ino === err.ino;
-};
+}
+
+/** @type {WeakMap<Sink, FullOutput>} */
+const fullOutputs = new WeakMap();
+
+/** An output, from the write that filled it until it drains or closes. All its writers share this. */
+class FullOutput {
+  /** @type {Set<Waiter>} */
+  waiters = new Set();
+  /** The memory that later writes have added. */
+  excess = 0;
+  /** How much of that needs no waiting. */
+  allowance = 0;
+  /** It went on after a pause, so it has a reader, and its allowance grows no more. */
+  slow = false;
+  /** The seconds that have begun since it last took anything. */
+  idleSeconds = 1;
+  /** @type {NodeJS.Timeout | undefined} Runs while there are waiters. */
+  timer;
+
+  /** @param {Sink} output */
+  constructor(output) {
+    this.output = output;
+    this.length = Number(output.writableLength);
+    output.on?.("drain", this.onDrain);
+    output.on?.("close", this.onDrain);
+    fullOutputs.set(output, this);
+  }
+
+  /** @returns {boolean} */
+  get overLimit() {
+    return this.excess >= MOST_EXCESS && !isUnread(this.output);
+  }
+
+  /**
+   * @param {Buffer} bytes
+   * @returns {void}
+   */
+  write(bytes) {
+    this.noteProgress();
+    this.excess += bytes.length + WRITE_OVERHEAD;
+    this.output.write(Buffer.from(bytes)); // a view would keep its whole read alive while it waits
+    this.length = Number(this.output.writableLength);
+  }
+
+  /**
+   * @param {Waiter} waiter
+   * @returns {boolean}
+   */
+  blocks(waiter) {
+    if (isClosed(this.output) || (waiter.pressed && !this.overLimit)) return false;
+    return waiter.patient || (this.excess >= this.allowance && !isUnread(this.output));
+  }
+
+  /**
+   * @param {Waiter} waiter
+   * @returns {void}
+   */
+  add(waiter) {
+    this.waiters.add(waiter);
+    this.timer ??= timers.setInterval(() => this.eachSecond(), 1000);
+  }
+
+  /**
+   * @param {Waiter} waiter
+   * @returns {void}
+   */
+  remove(waiter) {
+    this.waiters.delete(waiter);
+    if (this.waiters.size > 0) return;
+    timers.clearInterval(this.timer);
+    this.timer = undefined;
+  }
+
+  /** @returns {void} */
+  noteProgress() {
+    const length = Number(this.output.writableLength);
+    if (length < this.length) {
+      this.slow = this.allowance > 0;
+      this.idleSeconds = 0;
+    }
+    this.length = length;
+  }
+
+  /**
+   * No event says that a full output has taken a write, been ended or lost its reader.
+   * @returns {void}
+   */
+  eachSecond() {
+    this.noteProgress();
+    if (this.idleSeconds > 0 && !this.slow) {
+      this.allowance = Math.min(2 * this.allowance || FIRST_ALLOWANCE, MOST_EXCESS);
+    }
+    for (const waiter of [...this.waiters]) {
+      if (!this.blocks(waiter)) waiter.onRoom(false);
+      else if (this.idleSeconds >= STALL_SECONDS) waiter.onStall(STALL_SECONDS);
+    }
+    if (this.idleSeconds++ >= STALL_SECONDS) this.timer?.unref();
+  }
+
+  /** Every waiter gets a write. The smallest backlog gets more, so that a message overtakes floods. */
+  onDrain = () => {
+    this.output.removeListener?.("drain", this.onDrain);
+    this.output.removeListener?.("close", this.onDrain);
+    fullOutputs.delete(this.output);
+    const smallestFirst = [...this.waiters].sort((a, b) => a.backlog - b.backlog);
+    for (const waiter of smallestFirst) waiter.onRoom(waiter === smallestFirst[0]);
+  };
+}
+
+/**
+ * @param {Sink} output whose write() has returned false
+ * @returns {FullOutput | undefined} unless no `drain` can be expected
+ */
+function filled(output) {
+  if (!output.on || output.writableNeedDrain === false) return undefined;
+  return fullOutputs.get(output) ?? new FullOutput(output);
+}
+
+module.exports = { FullOutput, areSame, filled, fullOutputs, isClosed };

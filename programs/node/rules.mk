@@ -18,4 +18,4 @@ node: $(TARBALL)
 # no make. test-node checks both.
 node-wasm:
 	sh programs/node/wasm/build.sh make
-	$(MANIFEST) | sed 's|"\([^" ]*\.[jt]s"\)|"programs/node/\1|g' >package.json
+	$(MANIFEST) | sed -E 's,"([^" ]*\.(js|ts|md)"),"programs/node/\1,g' >package.json

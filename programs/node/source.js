@@ -2,12 +2,17 @@
 "use strict";
 const { AsyncResource } = require("node:async_hooks");
 const { Readable } = require("node:stream");
+const { paceFor } = require("./pace.js");
 const queue = require("./queue.js");
 
 /** @import { Job } from "./job.js" */
+/** @import { ClientRequest } from "node:http" */
+/** @import { Socket } from "node:net" */
 /**
  * Node has no public way to ask for these.
  * @typedef {object} Internals
+ * @property {ClientRequest} [req] of a response, or of docker-modem's wrapper of one
+ * @property {unknown} [_httpMessage] null for a socket that HTTP has upgraded
  * @property {boolean} [_dumped] the HTTP request of this response was aborted
  * @property {object} [_readableState]
  * @property {boolean} _readableState.readableListening `readable` is what stops the flow
@@ -16,8 +21,7 @@ const queue = require("./queue.js");
 /** @typedef {Readable & Internals} Stream */
 /**
  * @typedef {object} Ending
- * @property {boolean} byCaller it was aborted or destroyed on purpose
- * @property {boolean} abandoned and that was short of the end of what had arrived
+ * @property {boolean} abandoned the caller stopped it short of the end of what had arrived
  * @property {Error} [cause] of its failure, if it failed
  * @property {(() => unknown)[]} events that it has emitted, and its listeners are yet to get
  */
@@ -29,7 +33,7 @@ const LONG_RUN = 16384;
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
 /** @type {(job: Job) => boolean} */
-const isReady = (job) => job.busy && !job.blocked;
+const isReady = (job) => job.busy && !job.blockedBy;
 
 class Source {
   /** @type {Job[]} */
@@ -43,6 +47,9 @@ class Source {
   finished = false;
   /** The bytes read since it last ran dry. */
   run = 0;
+  visits = 0;
+  /** The socket's timeout in milliseconds, while that is suspended. */
+  timeout = 0;
   /** Streams share turns, so a write would otherwise see another caller's AsyncLocalStorage. */
   context = new AsyncResource("unmux");
 
@@ -50,11 +57,13 @@ class Source {
   constructor(stream) {
     this.stream = stream;
     this.node = queue.join(this);
+    this.pace = paceFor(stream);
     this.paused = stream.readableFlowing === false && !stream._readableState?.readableListening;
     this.wrapFlow();
     this.wrapEvents();
     stream.on("error", () => {}); // it becomes a fault
     stream.on("readable", () => {
+      this.suspendTimeout();
       this.holdEnd();
       this.wake();
     });
@@ -101,6 +110,29 @@ class Source {
     };
   }
 
+  /** @returns {Partial<Socket>} the stream, or the socket under it */
+  get socket() {
+    return this.stream.req?.socket ?? this.stream;
+  }
+
+  /**
+   * A timeout is meant for a silent daemon. While input waits here, the socket is idle only because
+   * it is not being read.
+   * @returns {void}
+   */
+  suspendTimeout() {
+    const { socket } = this;
+    if (!socket.timeout || !socket.setTimeout) return;
+    this.timeout = socket.timeout;
+    socket.setTimeout(0);
+  }
+
+  /** @returns {void} */
+  restoreTimeout() {
+    if (this.timeout > 0 && !this.socket.timeout) this.socket.setTimeout?.(this.timeout);
+    this.timeout = 0;
+  }
+
   /** @returns {void} */
   wake() {
     queue.wake(this.node, this);
@@ -111,6 +143,7 @@ class Source {
    * @returns {boolean} whether it has more to do
    */
   visit(budget) {
+    this.visits++;
     const more = this.context.runInAsyncScope(this.serve, this, budget);
     this.holdEnd();
     return more;
@@ -141,6 +174,16 @@ class Source {
     return this.jobs.some(isBusy) || this.stream.readableLength > 0;
   }
 
+  /** @returns {number} the bytes that have arrived since it last ran dry */
+  get backlog() {
+    return this.run + (this.stream.readableLength ?? 0);
+  }
+
+  /** @returns {boolean} whether it can do nothing until the daemon or the caller acts */
+  get idle() {
+    return this.paused || !this.behind || this.jobs.some((job) => job.stalled);
+  }
+
   /**
    * @param {queue.Budget} budget
    * @returns {boolean} whether it has more to do
@@ -160,6 +203,7 @@ class Source {
       if (chunk === null) return this.ranDry();
       const size = chunk.length ?? 0;
       this.run += size;
+      this.pace?.count(size);
       for (const job of jobs) job.feed(chunk);
       // Reads that are empty or discarded take time too.
       if (!jobs.some(isBusy) && (--budget.frames <= 0 || (budget.bytes -= size) <= 0)) return true;
@@ -184,6 +228,7 @@ class Source {
   ranDry() {
     const stays = this.run >= LONG_RUN && !this.ending;
     this.run = 0;
+    this.restoreTimeout();
     if (stays) queue.endTurn();
     else this.finish();
     return stays;
@@ -191,7 +236,7 @@ class Source {
 
   /**
    * What had arrived is still written in turns, but waits for no output and no resume(): the
-   * stream's last events must come. A stream that its caller paused and stopped writes no more.
+   * stream's last events must come.
    * @param {Error} [cause]
    * @returns {void}
    */
@@ -201,10 +246,9 @@ class Source {
     const byCaller =
       Boolean(stream._dumped) || (cause ? cause.name === "AbortError" : stream.destroyed);
     for (const job of this.jobs) job.unblock();
-    if (byCaller && this.paused) for (const job of this.jobs.splice(0)) job.decoder.pieces.clear();
     if (byCaller) cause = undefined;
-    this.ending = { byCaller, abandoned: byCaller && behind, cause, events: [] };
-    if (behind && this.jobs.length > 0) this.wake();
+    this.ending = { abandoned: byCaller && behind, cause, events: [] };
+    if (behind) this.wake();
     else this.finish();
   }
 

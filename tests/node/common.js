@@ -1,7 +1,7 @@
 "use strict";
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const { PassThrough, Readable } = require("node:stream");
+const { PassThrough, Readable, Writable } = require("node:stream");
 const { setImmediate: nextTurn } = require("node:timers/promises");
 const { setFlagsFromString } = require("node:v8");
 const { runInNewContext } = require("node:vm");
@@ -44,6 +44,19 @@ function collector(onWrite = () => {}) {
       onWrite(chunk);
     },
   };
+}
+
+// Takes 6 µs for each line, as a logger might, and passes the bytes to a collector.
+function costlyLines(got) {
+  return new Writable({
+    write(chunk, _, done) {
+      const lines = String(chunk).split("\n").length - 1;
+      const until = performance.now() + lines * 0.006;
+      while (performance.now() < until);
+      got.write(chunk);
+      done();
+    },
+  });
 }
 
 // Starts on a stream that the test goes on to drive.
@@ -95,4 +108,4 @@ const [HI, ERR] = [frame(1, "hi\n"), frame(2, "e\n")];
 
 module.exports = { KINDS, HI, ERR, generate, capture, repeat, codes, frame, cut, socketOf };
 Object.assign(module.exports, { collector, watch, demux, endless, turns, until });
-Object.assign(module.exports, { closed, collectGarbage });
+Object.assign(module.exports, { closed, collectGarbage, costlyLines });

@@ -97,11 +97,12 @@ test("its error and close come even if an output is stalled for good, or fails",
     const output = new Writable({ write, autoDestroy: false }).on("error", () => {});
     const { stream, faults } = watch(undefined, {}, output);
     const seen = [];
-    for (const event of ["error", "close"]) stream.on(event, () => seen.push(event, faults.length));
+    for (const event of ["error", "close"])
+      stream.on(event, () => seen.push(event, faults.at(-1).code));
     stream.write(repeat(HI, 50000));
     await until(() => stream.readableDidRead);
     await closed(stream.destroy(new Error("reset")));
-    assert.deepEqual(seen, ["error", 1, "close", 1]);
+    assert.deepEqual(seen, ["error", "UNMUX_TRUNCATED", "close", "UNMUX_TRUNCATED"]);
   }
 });
 
@@ -134,6 +135,15 @@ test("nor has one that it destroys in a backlog, whose whole frames are written"
   stream.write(Buffer.concat([repeat(HI, 1000), HALF]));
   await closed(stream);
   assert.deepEqual([out.texts(), faults], [Array(1000).fill("hi\n"), []]);
+});
+
+test("an unfinished line is written even if the caller cuts a later frame", async () => {
+  const stream = new PassThrough();
+  const out = collector(() => stream.destroy());
+  watch(stream, { writes: "lines" }, out);
+  stream.write(Buffer.concat([repeat(HI, 1000), frame(1, "last"), HI.subarray(0, 4)]));
+  await closed(stream);
+  assert.equal(out.texts().at(-1), "last");
 });
 
 test("a stream that is destroyed while a frame is awaited is truncated", async () => {

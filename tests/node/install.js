@@ -4,6 +4,7 @@ const assert = require("node:assert/strict");
 const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const { tmpdir } = require("node:os");
+const { dirname } = require("node:path");
 const { test } = require("node:test");
 const { capture } = require("./common.js");
 
@@ -43,7 +44,9 @@ function installsAndDecodes(t, ...args) {
     assert.deepEqual(run.stdout, capture("d20-exec-interleaved.stdout"));
   }
   const installed = `${cwd}/node_modules/unmux`;
-  assert.ok(fs.existsSync(`${installed}/${require(`${installed}/package.json`).types}`));
+  const types = `${installed}/${require(`${installed}/package.json`).types}`;
+  assert.ok(fs.existsSync(types));
+  assert.match(fs.readFileSync(`${dirname(types)}/README.md`, "utf8"), /^# unmux for Node/);
   assert.ok(fs.existsSync(`${installed}/LICENSE`) && !fs.existsSync(`${installed}/kernel`));
 }
 

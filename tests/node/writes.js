@@ -152,11 +152,16 @@ test("lines come whole, however frames and reads cut them", async () => {
   }
 });
 
-test("a long line keeps only its first timestamp and details", async () => {
-  const [prefix, text] = ["2026-01-02T03:04:05.123456789Z task=one ", "a".repeat(16384)];
-  const chunks = [frame(1, prefix + text), frame(1, `${prefix}b\n`)];
-  const { writes } = await demux(chunks, { writes: "lines", timestamps: true, details: true });
-  assert.deepEqual(writes.map(String), [`${prefix}${text}b\n`]);
+test("a long line keeps only its first prefix, or one over 8000 bytes is a fault", async () => {
+  const text = "a".repeat(16384);
+  for (const size of [40, 4097, 8000, 8001, 40000]) {
+    const prefix = `${"2026-01-02T03:04:05.123456789Z task=".padEnd(size - 1, "x")} `;
+    const chunks = [frame(1, prefix + text), frame(1, prefix + text), frame(1, `${prefix}b\n`)];
+    const got = await demux(chunks, { writes: "lines", timestamps: true, details: true });
+    if (size > 8000) assert.deepEqual(codes(got.faults), ["UNMUX_LONG_PREFIX"]);
+    else
+      assert.deepEqual([got.writes.map(String), got.faults], [[`${prefix}${text}${text}b\n`], []]);
+  }
 });
 
 test("streams keep their own unfinished lines", async () => {

@@ -4,9 +4,17 @@
 #include "unmux_split.h"
 
 enum {
-    WINDOW = 65536,     /* one of Node's reads */
-    LINE_BUFFER = 4096, /* for two prefixes; JavaScript joins the parts of a longer line */
-    MOST_PIECES = 128   /* from one call */
+    WINDOW = 65536,   /* one of Node's reads */
+    MOST_PIECES = 128 /* from one call */
+};
+
+/* A line buffer holds two prefixes and a little text. JavaScript joins the parts of a longer line.
+ */
+enum {
+    LINE_BUFFER = 4096,
+    DETAILS_BUFFER = 16384,
+    LONGEST_PREFIX = 8000,
+    LONG_PREFIX = UNMUX_DAEMON_ERROR + 1 /* the stream of a record that reports a longer one */
 };
 
 /* A piece, as pieces.js reads it. */
@@ -19,13 +27,14 @@ typedef struct record {
 /* Imported. It calls nothing here. */
 void host_copy(const uint8_t *data, size_t size);
 
-static record records[MOST_PIECES], *next = records;
+static record records[2 * MOST_PIECES]; /* each may bring a LONG_PREFIX */
+static record *next = records;
 static uint8_t input[WINDOW];
 
 static struct {
     unmux_decoder decoder;
     unmux_lines lines; /* only a stream of lines keeps these */
-    uint8_t out[LINE_BUFFER], err[LINE_BUFFER];
+    uint8_t line_buffers[2 * DETAILS_BUFFER];
 } state;
 
 uint8_t *input_address(void)
@@ -57,20 +66,30 @@ void *state_address(void)
     return &state;
 }
 
-size_t state_size(bool lines)
+static size_t line_capacity(bool details)
 {
-    return lines ? sizeof state : sizeof state.decoder;
+    return details ? DETAILS_BUFFER : LINE_BUFFER;
+}
+
+size_t state_size(bool lines, bool details)
+{
+    if (!lines)
+        return sizeof state.decoder;
+    return sizeof state - sizeof state.line_buffers + 2 * line_capacity(details);
 }
 
 /* A decoder that has begun keeps its place and its mode. */
 void start(unmux_mode mode, bool timestamps, bool details)
 {
+    const size_t capacity = line_capacity(details);
+
     if (state.decoder.offset == 0)
         state.decoder = (unmux_decoder){.mode = mode};
-    state.lines = (unmux_lines){.out = {.data = state.out, .capacity = LINE_BUFFER},
-                                .err = {.data = state.err, .capacity = LINE_BUFFER},
-                                .timestamps = timestamps,
-                                .details = details};
+    state.lines =
+        (unmux_lines){.out = {.data = state.line_buffers, .capacity = capacity},
+                      .err = {.data = state.line_buffers + capacity, .capacity = capacity},
+                      .timestamps = timestamps,
+                      .details = details};
 }
 
 double offset(void)
@@ -108,9 +127,19 @@ static size_t take_piece(void *context, const unmux_piece *piece)
     return piece->size;
 }
 
+/* Whether a line goes on with a prefix that the kernel may be unable to drop from its fragments. */
+static bool has_long_prefix(const unmux_line *line)
+{
+    if (!state.lines.details || line->last || line->stream == UNMUX_DAEMON_ERROR)
+        return false;
+    return line->line_prefix_size == 0 || line->line_prefix_size > LONGEST_PREFIX;
+}
+
 static bool take_line(void *context, const unmux_line *line)
 {
     (void)context;
+    if (has_long_prefix(line))
+        *next++ = (record){.stream = LONG_PREFIX, .offset = offset()};
     keep(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
          line->last);
     return true;
