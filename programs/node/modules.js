@@ -1,6 +1,6 @@
 // The kernel as WebAssembly, in base64 so that bundlers keep it. Made by make node-wasm.
 // Compiler: Debian clang version 14.0.6, Debian LLD 14.0.6
-// Digest: 963eb2ecb92bc1a43677c0b47a06576358b7d230123f6f896f7a743b109f57d7
+// Digest: bc2c3e4111422d60c08f8024f75d1abfede197382e0302fb21be096b33eef862
 exports.kernel = `
 AGFzbQEAAAABOQtgAn9/AX9gAn9/AGAAAXxgA39/fwF/YAABf2ADf39/AGAEf39/fwF/YAAAYAF/AGABfwF/YAABfgI6AwNlbnYJ
 aG9zdF9jb3B5AAEDZW52EWhvc3RfbWlsbGlzZWNvbmRzAAIDZW52Cmhvc3RfdmlzaXQAAwMgHwQEBAQEAAUCBAQDAAYAAAYAAAAH

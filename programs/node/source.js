@@ -7,7 +7,6 @@ const queue = require("./queue.js");
 
 /** @import { Job } from "./job.js" */
 /** @import { ClientRequest } from "node:http" */
-/** @import { Socket } from "node:net" */
 /**
  * Node has no public way to ask for these.
  * @typedef {object} Internals
@@ -18,7 +17,8 @@ const queue = require("./queue.js");
  * @property {boolean} _readableState.readableListening `readable` is what stops the flow
  * @property {boolean} _readableState.ended the last byte has arrived
  */
-/** @typedef {Readable & Internals} Stream */
+/** @typedef {{ timeout?: number, setTimeout?(ms: number): unknown }} Timed */
+/** @typedef {Readable & Internals & Timed} Stream */
 /**
  * @typedef {object} Ending
  * @property {boolean} abandoned the caller stopped it short of the end of what had arrived
@@ -110,7 +110,7 @@ class Source {
     };
   }
 
-  /** @returns {Partial<Socket>} the stream, or the socket under it */
+  /** @returns {Timed} the stream, or the socket under it */
   get socket() {
     return this.stream.req?.socket ?? this.stream;
   }

@@ -25,6 +25,8 @@ function costly(cost = COST) {
   };
 }
 
+const stop = (streams) => Promise.all(streams.map((stream) => closed(stream.destroy())));
+
 async function boundedTurn() {
   const before = clock;
   await turns(1);
@@ -57,7 +59,7 @@ test("backlogs that arrive together share bounded turns, and a quiet stream goes
   }
   const counts = busy.map(({ out }) => out.count);
   assert.ok(Math.min(...counts) > 0.8 * Math.max(...counts), String(counts));
-  for (const { stream } of busy) stream.pause().destroy();
+  await stop(busy.map(({ stream }) => stream));
 });
 
 test("a message of many frames does not wait for backlogs that run dry between polls", async () => {
@@ -78,7 +80,7 @@ test("a message of many frames does not wait for backlogs that run dry between p
     slowest = Math.max(slowest, (clock - sent) / (turnNs + frames * cost));
     await turns(7);
   }
-  for (const socket of sockets) socket.pause().destroy();
+  await stop(sockets);
   assert.ok(slowest <= 3, `${slowest} times a turn and its own work`);
 });
 
@@ -97,7 +99,8 @@ test("when writes become costly, no turn makes over 200", async () => {
     await mostWrites(output, 500000);
     output = costly(100000);
     const most = await mostWrites(output, 20000);
-    for (const each of streams) each.pause().destroy();
+    output = costly(100);
+    await stop(streams);
     assert.ok(most <= 200, `${most} writes`);
   }
 });
@@ -143,7 +146,7 @@ test("input that gives no write still ends its turns", async () => {
       demuxStream(stream, null, null, { writes, tty: false, onFault() {} });
       await turns(2);
       assert.ok(stream.supplied > 0);
-      stream.pause().destroy();
+      await stop([stream]);
     }
   }
 });
