@@ -36,7 +36,7 @@ def figures(results: Path) -> dict[str, object]:
         "node": in_node,
         "losses": losses.find(simulated + daemon),
         "node_losses": losses.find(in_node),
-        "promise": promise.Promise(results),
+        "promise": promise.read_loads(results),
         "gateway": gateway.Gateway(results),
         "decoding": decoding.Decoding(results),
         "fuzzing": fuzzing.Fuzzing(results, LEDGER),

@@ -104,6 +104,23 @@ class Figures(ReportTest):
             "2.0 ms, 50,000 | 0.30 ms, 50,000 | 0.040 ms, 50,000 |"
         )
 
+    def test_a_load_that_breaks_the_promise_is_listed(self) -> None:
+        usual: Row = {"load": 0.5, "one_read_p99_us": 9e4}
+        usual |= {"one_read_lines": 1000, "bound_us": 200}
+        self.write_table(
+            f"{COMMITTED}/promise.csv",
+            usual | {"p99_us": 80, "lines": 999, "kept": 1},
+            usual | {"p99_us": 3600, "lines": 912, "kept": 0},
+        )
+        self.render()
+        self.assert_says(
+            "2 random loads on a virtual clock",
+            "and held in 1.",
+            "longest p99 wait was 3.6 ms with unmux, and 90 ms with",
+            "the busy logs got 91.2% of the lines",
+            "| 3.6 ms | 0.20 ms | 90 ms | 91.2% |",
+        )
+
     def test_a_targets_time_is_for_this_kernel_and_default_size(self) -> None:
         usual: Row = {"engine": "afl", "target": "queue", "findings": 0}
         usual |= {"sanitizer": "address", "kernel": self.kernel()}

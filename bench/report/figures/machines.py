@@ -58,7 +58,10 @@ class Machines:
         used = [self.of_goal[goal] for goal in goals if goal in self.of_goal]
         return sorted({f"{each.cpu}; {each.system}" for each in used})
 
-    def outdated(self, *goals: str) -> bool:
-        """Whether any of these goals measured a kernel other than this one."""
-        used = [self.of_goal[goal] for goal in goals if goal in self.of_goal]
-        return not all(machine.ran_this_kernel for machine in used)
+    def outdated(self, *goals: str) -> list[str]:
+        """Those of the goals that measured a kernel other than this one."""
+        return [
+            goal
+            for goal, machine in self.of_goal.items()
+            if goal in goals and not machine.ran_this_kernel
+        ]
