@@ -12,7 +12,7 @@ enum {
 typedef struct strategy {
     char name[32];      /* for --drains and the CSV files */
     char label[32];     /* for people, if that is not the name */
-    unsigned order;     /* its place in a table: the simplest come first, and `greedy` has 10 */
+    size_t order;       /* its place in a table: the simplest come first, and `greedy` has 10 */
     const char *about;  /* a few words for the table */
     const char *advice; /* what to tell a user whose load it suits; NULL if it is never advised */
 

@@ -103,7 +103,7 @@ static size_t usable_size(const char *path, const unmux_input capture, bool *raw
     *raw = d.mode == UNMUX_RAW;
     if (*raw)
         check_is_tty_output(path, capture, newlines);
-    else if (newlines >= 2 * frames)
+    else if (frames > 0 && newlines >= 2 * frames)
         warnx("%s has %zu lines to a frame, but --rate and --sink-ns count each frame as one line",
               path, newlines / frames);
     return whole;

@@ -35,14 +35,14 @@ static void mark_probes(const series *s, connection *to)
 {
     const size_t probes = (sender->end - sender->start + s->every_ns - 1) / s->every_ns;
 
-    for (size_t i = 0; i < s->count; i++)
-        new_marks(&to[i], probes / s->count + 1);
-    for (size_t n = 0; n < probes; n++) {
-        const size_t earlier = n / s->count; /* on the same connection */
-        mark *m = &to[n % s->count].marks[earlier];
+    for (size_t i = 0; i < s->count; i++) {
+        mark *m = new_marks(&to[i], probes / s->count + 1);
+        uint64_t bytes = 0;
 
-        m->bytes = (earlier + 1) * s->frames * PROBE_SIZE;
-        m->due = sender->start + n * s->every_ns;
+        for (size_t n = i; n < probes; n += s->count) {
+            bytes += s->frames * PROBE_SIZE;
+            *m++ = (mark){.bytes = bytes, .due = sender->start + n * s->every_ns};
+        }
     }
 }
 
