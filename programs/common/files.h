@@ -1,7 +1,7 @@
 /* Files named on a command line. Each call exits with a message if it cannot do its job, and then
  * has changed no file. */
-#ifndef CLI_FILES_H
-#define CLI_FILES_H
+#ifndef COMMON_FILES_H
+#define COMMON_FILES_H
 
 #include <err.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Sizes on a command line, read the same way by every program. */
-#ifndef CLI_SIZE_H
-#define CLI_SIZE_H
+#ifndef COMMON_SIZE_H
+#define COMMON_SIZE_H
 
 #include <ctype.h>
 #include <errno.h>

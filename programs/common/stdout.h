@@ -1,6 +1,6 @@
 /* A program whose output was lost must not report success. */
-#ifndef CLI_STDOUT_H
-#define CLI_STDOUT_H
+#ifndef COMMON_STDOUT_H
+#define COMMON_STDOUT_H
 
 #include <err.h>
 #include <stdio.h>

@@ -105,13 +105,17 @@ test("run()'s outputs can be read afterwards", async (t) => {
 });
 
 test("a timeout does not count the time that an output stalls", async (t) => {
-  for (const frames of [20, 600]) {
-    const docker = await daemon(t, repeat(frame(1, "x".repeat(32768)), frames), { timeout: 1000 });
-    const got = collector();
-    const output = stallingOnce(got, 1500);
-    await Promise.all([run(docker, output, collector()), events.once(output, "finish")]);
-    assert.equal(got.size, frames * 32768);
-  }
+  const wire = repeat(frame(1, "x".repeat(32768)), 600);
+  const [followed, ran] = [collector(), collector()];
+  const docker = await daemon(t, wire, { timeout: 1000 });
+  const stream = await docker.getContainer("a").logs({ follow: true });
+  demuxStream(stream, stallingOnce(followed, 1500), null, { backPressure: true });
+  await new Promise((resolve) => stream.on("close", resolve));
+  assert.equal(followed.size, 600 * 32768);
+
+  const output = stallingOnce(ran, 1500);
+  await Promise.all([run(docker, output, collector()), events.once(output, "finish")]);
+  assert.equal(ran.size, 600 * 32768);
 });
 
 test("an attached stream, which dockerd would cut short, is read on behind a full output", async (t) => {
