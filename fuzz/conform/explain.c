@@ -64,6 +64,13 @@ static void compare(const char *name, const trial *t, int output)
     show(got, start, NULL);
 }
 
+static bool sent_stderr_to_stdout(const trial *t)
+{
+    const size_t both = t->payloads[0].size + t->payloads[1].size;
+
+    return t->payloads[1].size > 0 && t->run.output[0].size == both;
+}
+
 void explain(const options *o, const trial *t)
 {
     const size_t cuts = count_cuts(&t->in);
@@ -83,6 +90,8 @@ void explain(const options *o, const trial *t)
     } else {
         compare("stdout", t, 0);
         compare("stderr", t, 1);
+        if (sent_stderr_to_stdout(t))
+            puts("    hint    if it merges stdout and stderr by design, pass --merged");
         if (t->fault == FAULT_CRASH)
             printf("    status  %d: %s\n", t->run.status, strsignal(t->run.status - 128));
         else if ((t->run.status != 0) != deserves_error(t))
@@ -158,6 +167,7 @@ void save_input(const options *o, const char *name, const trial *t)
     fprintf(script, " --seconds %" PRIu64 " --memory %" PRIu64 " --save ", o->decoder.seconds,
             o->decoder.memory);
     quote(script, o->save);
+    fputs(o->decoder.merged ? " --merged" : "", script);
     fputs(" --replay ", script);
     quote(script, wire);
     fputs(count_cuts(&t->in) > 0 ? " --cuts " : "", script);

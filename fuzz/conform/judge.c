@@ -34,7 +34,7 @@ shape shape_of(const input *in)
     }
 }
 
-static void expect(trial *t)
+static void expect(const decoder *d, trial *t)
 {
     const ref_stream ref = frames_of(&t->in);
     bool owed = true;
@@ -42,7 +42,7 @@ static void expect(trial *t)
     t->payloads[0].size = t->payloads[1].size = t->owed[0] = t->owed[1] = 0;
     for (size_t i = 0; i < ref.count; i++) {
         const ref_frame *frame = &ref.frames[i];
-        const int output = frame->stream == UNMUX_STDERR;
+        const int output = frame->stream == UNMUX_STDERR && !d->merged;
 
         owed &= frame->stream != UNMUX_DAEMON_ERROR && frame->size == frame->length;
         if (frame->stream != UNMUX_DAEMON_ERROR)
@@ -104,7 +104,7 @@ static fault judge(const decoder *d, const trial *t)
 void try_decoder(const decoder *d, trial *t)
 {
     t->shape = shape_of(&t->in);
-    expect(t);
+    expect(d, t);
     run_decoder(d, &t->in, &t->run);
     for (int i = 0; i < 2; i++)
         t->output_faults[i] = judge_output(t, i);

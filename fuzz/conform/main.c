@@ -87,11 +87,12 @@ static failure give_verdict(const char *name, bool required)
     return f;
 }
 
+/* A small fault that real daemons cause matters more than a large one that none does. */
 static void print_worst_first(const failure *failures, int count)
 {
     puts("\nWorst first:");
-    for (int level = SEVERITY_HIGH; level > SEVERITY_NONE; level--)
-        for (int often = SENT_YES; often >= SENT_NO; often--)
+    for (int often = SENT_YES; often >= SENT_NO; often--)
+        for (int level = SEVERITY_HIGH; level > SEVERITY_NONE; level--)
             for (const failure *f = failures; f < failures + count; f++)
                 if ((int)f->severity == level && (int)f->origin.sent == often) {
                     printf("%-14s", f->kind);

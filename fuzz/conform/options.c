@@ -15,6 +15,7 @@ static void help(void)
          "stream,\n"
          "and with an error after a damaged one or a daemon's error.\n\n"
          "  --kinds A,B     test only these, or all, and require even the optional ones\n"
+         "  --merged        the decoder writes both streams to stdout, in the order they came\n"
          "  --seconds N     time limit for each input (default 5)\n"
          "  --memory BYTES  limit on resident memory, with K, M or G (default 256M)\n"
          "  --seed N        for generated streams and random cuts (default 1)\n"
@@ -69,17 +70,13 @@ static void find_folders(options *o)
 
 options parse_options(int argc, char **argv)
 {
-    static const struct option flags[] = {{"kinds", required_argument, NULL, 'k'},
-                                          {"seconds", required_argument, NULL, 't'},
-                                          {"memory", required_argument, NULL, 'm'},
-                                          {"seed", required_argument, NULL, 's'},
-                                          {"save", required_argument, NULL, 'o'},
-                                          {"csv", required_argument, NULL, 'v'},
-                                          {"replay", required_argument, NULL, 'r'},
-                                          {"cuts", required_argument, NULL, 'c'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {"version", no_argument, NULL, 'V'},
-                                          {NULL, 0, NULL, 0}};
+    static const struct option flags[] = {
+        {"kinds", required_argument, NULL, 'k'},   {"merged", no_argument, NULL, '1'},
+        {"seconds", required_argument, NULL, 't'}, {"memory", required_argument, NULL, 'm'},
+        {"seed", required_argument, NULL, 's'},    {"save", required_argument, NULL, 'o'},
+        {"csv", required_argument, NULL, 'v'},     {"replay", required_argument, NULL, 'r'},
+        {"cuts", required_argument, NULL, 'c'},    {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},       {NULL, 0, NULL, 0}};
     options o = {.decoder = {.seconds = 5, .memory = 256 << 20}, .seed = 1};
     bool chosen = false;
 
@@ -89,6 +86,9 @@ options parse_options(int argc, char **argv)
         case 'k':
             choose_kinds(&o, optarg);
             chosen = true;
+            break;
+        case '1':
+            o.decoder.merged = true;
             break;
         case 't':
             o.decoder.seconds = number("--seconds", optarg, 1, 86400);

@@ -8,6 +8,7 @@ typedef struct decoder {
     const char *command; /* for sh -c */
     uint64_t seconds;
     uint64_t memory; /* resident bytes: Go, Node.js and ASan reserve far more than they use */
+    bool merged;     /* it writes the payloads of stderr to stdout too */
 } decoder;
 
 typedef struct run {

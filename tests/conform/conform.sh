@@ -86,14 +86,23 @@ test_a_length_that_is_misread_at_any_boundary_is_caught() {
     finds wrapping-size lying-length 'wrong output, 20'
 }
 
-test_failures_are_ranked_by_harm_and_then_by_what_daemons_send() {
+test_failures_are_ranked_by_what_daemons_send_and_then_by_harm() {
     conform 1 --kinds empty-frames,stream-0,captures,truncated,lying-length,daemon-error \
         "$planted silent signed-length stops-at-empty prints-errors text"
-    assertEquals 'captures empty-frames daemon-error lying-length truncated' \
+    assertEquals 'captures daemon-error truncated empty-frames lying-length' \
         "$(sed '1,/^Worst first/d; /^$/,$d; s/ .*//' "$tmp/out" | xargs)"
     assertEquals 'high,rarely , high,yes low,yes medium,no medium,yes' \
         "$(sed 1d "$tmp/csv" | cut -d, -f10,11 | xargs)"
     mentions "$tmp/out" 'high    wrong output on good input, which real daemons send'
+}
+
+test_a_decoder_that_merges_the_streams_by_design_is_held_to_that() {
+    conform 1 --kinds frames "$planted merges"
+    mentions "$tmp/out" 'pass --merged'
+    conform 0 --merged "$planted merges"
+    finds '' frames 'loses output, 9' --merged
+    finds 'merges text' binary 'loses output, 10' --merged
+    mentions "$saved/binary.sh" ' --merged '
 }
 
 test_a_missing_error_hides_no_worse_fault() {
