@@ -58,12 +58,14 @@ LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_l
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 COVERAGE := build/fuzz/coverage
-PROFILE := -fprofile-instr-generate -fcoverage-mapping
+# The counters live in the profile's file, so a run that fails leaves its coverage too.
+PROFILE := -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation
 # Tracing comparisons would take half of a campaign's time. The mutator and the dictionary know the
 # few values that the kernel looks for.
 EDGES := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
 AFL_KERNEL_ONLY := AFL_LLVM_ALLOWLIST=fuzz/engines/afl.allowlist
-WRAPS := -Wl,--wrap=main,--wrap=LLVMFuzzerTestOneInput
+WRAPS := -Wl,--wrap=main,--wrap=LLVMFuzzerTestOneInput \
+	-Wl,--wrap=fuzz_fail,--wrap=fuzz_fail_number,--wrap=fuzz_fail_bytes
 export AFL_QUIET := 1
 
 ifdef LIB_FUZZING_ENGINE
@@ -72,16 +74,13 @@ LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),yes,\
-	$(LIBFUZZER_MUTATOR) $(addprefix fuzz/engines/,scaled_counts.c triage.c trial.c minimise.c),\
+	$(LIBFUZZER_MUTATOR) $(addprefix fuzz/engines/,feedback.c survive.c triage.c trial.c minimise.c),\
 	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 endif
 $(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,,\
 	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
 $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
-	$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
-# Unoptimised, and with llvm-cov's counters, so that branches in the source are edges.
-$(eval $(call fuzz_build,build/fuzz/branches,$$(FUZZ_CC),,\
-	-O0 -fsanitize=fuzzer-no-link $$(PROFILE),,,$$(FUZZ_CC) $$(PROFILE) -fsanitize=fuzzer))
+	$$(FUZZ_CC) $$(PROFILE) -Qunused-arguments -fsanitize=fuzzer))
 
 build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_afl.c \
 		fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)

@@ -19,20 +19,30 @@ finding_size() {
 }
 
 has_moved() {
-    awk '/ edges$/ && $4 > 0 { if (last && $4 > last) moved = 1; last = $4 } END { exit !moved }' "$1"
+    awk '/ failures$/ && $4 > 0 { if (last && $4 > last) moved = 1; last = $4 } END { exit !moved }' "$1"
+}
+
+# Usage: column NAME TABLE   Prints that column of the table's last row.
+column() {
+    awk -F, -v name="$1" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } END { print $at[name] }' "$2"
+}
+
+page() {
+    tail -n 1 "$tmp/out" | sed 's/^Coverage and findings: //'
 }
 
 test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mv corpus/seeds "$tmp/seeds"
     mkdir -p build/campaign
     old_row=afl,time,address,1.0,5,1,1,0,2026-01-01T00:00:00Z,7.9,6.7
-    printf '%s\n' "$(head -n 1 bench/report/results/fuzz-afl.csv | cut -d, -f1-11)" $old_row >$history
+    printf '%s\n' engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent,branches_percent \
+        $old_row >$history
     run 0 make -j2 fuzz-afl
     first=$(corpus_size)
     assertTrue "[ $first -gt 1 ]"
     run 0 make fuzz FUZZ_JOBS=2
-    mentions "$tmp/out" 'per second'
-    mentions "$tmp/out" '% of the branches of unmux.c'
+    mentions "$(page)" '<img src="decode.svg"'
+    mentions "$(dirname "$(page)")/decode.svg" 'Branches reached'
     second=$(corpus_size)
     assertTrue "[ $second -gt $first ]"
     cp -pR build/fuzz build/flags "$tmp"
@@ -40,30 +50,51 @@ test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mv "$tmp/fuzz" "$tmp/flags" build # to spare the other tests a build
     assertEquals "$second" "$(corpus_size)"
     assertEquals 'afl libfuzzer' "$(awk -F, -v id="$(sh fuzz/campaign/kernel-id.sh)" \
-        '$5 > 0 && $10 > 0 && $11 > 0 && $12 > 0 && $13 == id { print $1 }' $history | xargs)"
-    assertEquals "$old_row,," "$(sed -n 2p $history)"
-    rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
+        '$5 > 0 && $10 > 0 && $11 > 0 && $12 > 0 && $13 == id && $14 > 0 && $18 > 0 { print $1 }' $history | xargs)"
+    assertEquals "$old_row,,,,,,," "$(sed -n 2p $history)"
+    mv "$tmp/seeds" corpus/seeds
 }
 
-test_progress_moves_and_ctrl_c_ends_a_campaign_with_its_table() {
-    for goal in fuzz fuzz-afl; do
+test_progress_moves_and_what_ran_is_recorded_after_a_signal() {
+    for way in fuzz:INT fuzz-afl:HUP fuzz:TERM; do
+        rm -f $history
         # As a terminal does, timeout passes the signal to its whole process group.
-        timeout 120 make -j2 $goal FUZZ_SECONDS=600 >"$tmp/$goal" 2>&1 &
-        eventually has_moved "$tmp/$goal"
-        kill -INT $!
-        wait $!
-        eventually grep -q '^decode .* 0$' "$tmp/$goal"
+        timeout 120 make -j2 "${way%:*}" FUZZ_SECONDS=600 >"$tmp/$way" 2>&1 &
+        eventually has_moved "$tmp/$way"
+        kill -"${way#*:}" $!
+        wait $! 2>/dev/null
+        eventually grep -q '^Coverage and findings: ' "$tmp/$way"
+        assertTrue "$way" "[ $(column executions $history) -gt 0 ]"
     done
+}
+
+test_a_default_campaign_gives_proved_code_less_time() {
+    # shellcheck disable=SC2016 # for make
+    ask='brief: ; @echo "$$FUZZ_BRIEF"'
+    assertEquals 'decode roundtrip split' "$(env -u FUZZ_TARGET make --eval "$ask" brief)"
+    assertEquals '' "$(make --eval "$ask" brief)"
+}
+
+test_pruning_loses_no_coverage_and_no_named_input() {
+    mv corpus/seeds "$tmp/seeds"
+    run 0 make -j2 fuzz
+    reached=$(column target_branches_reached $history)
+    before=$(corpus_size)
+    head -c 64 /dev/zero >$work/corpus/mine
+    run 0 make fuzz-prune
+    assertTrue "[ $(corpus_size) -lt $before ] && [ -f $work/corpus/mine ]"
+    run 0 make fuzz
+    assertTrue "[ $(column target_branches_at_start $history) -ge $reached ]"
+    mv "$tmp/seeds" corpus/seeds
 }
 
 test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     code_block sh docs/fuzzing.md 3 >"$tmp/steps"
     mv corpus/seeds "$tmp/seeds"
-    for steps in "sh $tmp/steps" 'make fuzz-afl'; do
+    for steps in "sh $tmp/steps" 'make fuzz-afl FUZZ_MAX_FAILURES=1'; do
         rm -rf build/campaign
-        run 2 env FUZZ_SECONDS=300 sh -c "$steps"
+        run 2 env FUZZ_SECONDS=300 FUZZ_MINIMISE_SECONDS=300 sh -c "$steps"
         mentions "$tmp/out" 'FINDING in decode'
-        mentions "$tmp/out" 'cuts the header at offset'
         replay=$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)
         run 2 sh -c "$replay"
         mentions "$tmp/err" 'cuts the header at offset'
@@ -72,20 +103,18 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
 
     run 2 make fuzz FUZZ_MINIMISE=no
     mentions "$tmp/out" "an earlier finding that still fails: $work/findings/"
+    assertTrue "it blocked the search" "[ $(column executions $history) -gt 0 ]"
 
-    # The smaller findings must not hide this seed. It shrinks only by whole frames.
+    # One seed shrinks only by whole frames. The other has a scale that stands for 19,441 bytes in
+    # reads of 724, and fails another check.
+    rm -r build/campaign && mkdir -p corpus/seeds/decode $work/corpus
     cp tests/late-cut.bin corpus/seeds/decode/planted
-    run 2 make fuzz
-    assertTrue "[ $(finding_size) -le 64 ]"
+    { printf 'unmux-v2\361\113\0\0\0\0\0\0\0\0\0\0\324\2\0\0\51' && head -c 39 /dev/zero; } >$work/corpus/scaled
+    run 2 make fuzz FUZZ_MAX_FAILURES=2 FUZZ_MINIMISE_SECONDS=300
+    assertEquals 'findings' 1 "$(column findings $history)"
     mentions "$tmp/out" 'among the seeds, so it failed before any fuzzing: corpus/seeds/decode/planted'
-
-    # A scale that stands for 19,441 bytes, in reads of 724, and a head of zeros.
-    rm -r build/campaign corpus/seeds/decode/planted
-    { printf 'unmux-v2\361\113\0\0\0\0\0\0\0\0\0\0\324\2\0\0\51' && head -c 39 /dev/zero; } \
-        >corpus/seeds/decode/scaled
-    run 2 make fuzz FUZZ_MINIMISE_SECONDS=300
-    assertTrue "[ $(finding_size) -le 63 ]"
-    mentions "$tmp/out" 'cuts the header at offset'
+    mentions "$tmp/out" 'Probably the same bug'
+    assertEquals 'large findings' '' "$(find $work/findings -type f -size +63c)"
 
     cp "$top/kernel/unmux.c" kernel
     run 0 sh -c "$replay"
@@ -95,7 +124,7 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
 test_the_example_decoder_passes_on_both_engines() {
     for goal in fuzz fuzz-afl; do
         run 0 make -j2 $goal FUZZ_DECODER=fuzz/adapter/example.c
-        mentions "$tmp/out" 'of your decoder'
+        mentions "$(page)" '>fuzz/adapter/example.c</a>'
     done
 }
 
@@ -104,18 +133,47 @@ faulty_decoder() {
     sed "$1" fuzz/adapter/example.c >"$tmp/mine.c"
     shift
     rm -rf build/campaign/adapter
-    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MINIMISE=no
+    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE=no
     for words; do mentions "$tmp/out" "$words"; done
 }
 
 test_a_users_decoder_is_held_to_the_reference() {
     faulty_decoder 's/sink(h\[0\], data, used)/sink(h[0], data, used - (used > 1))/' 'CHECK failed' '  expected  '
     faulty_decoder 's/return d.filled == 0 && /return /' 'succeeded == well_formed'
-    run 2 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out")"
+    run 2 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)"
     mentions "$tmp/err" 'input truncated in a header'
 
     sed -i 's/is_strict = true/is_strict = false/' "$tmp/mine.c"
     run 0 make fuzz FUZZ_DECODER="$tmp/mine.c"
+}
+
+two_bugs='s/sink(h\[0\], data, used);/volatile int table[2] = {0}, big = 0x7fffffff; \
+    if (h[0] == 2) table[h[0]]++; \
+    if (h[0] == 1 \&\& h[7] == 77) big++; &/'
+
+test_two_bugs_are_each_reported_once_and_their_bytes_stay_text() {
+    sed "$two_bugs" fuzz/adapter/example.c >"$tmp/mine.c"
+    mine=build/campaign/adapter/corpus
+    mv corpus/seeds "$tmp/seeds"
+    for goal in fuzz-afl fuzz; do
+        rm -rf build/campaign/adapter
+        run 2 make -j2 $goal FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=2
+        assertEquals 2 "$(grep -c '^FINDING' "$tmp/out")"
+        assertEquals 1 "$(grep -c '<h3>.*mine.c:[0-9:]* runtime error: index' "$(page)")"
+        assertEquals 1 "$(grep -c '<h3>.*mine.c:[0-9:]* runtime error: signed' "$(page)")"
+    done
+    mv "$tmp/seeds" corpus/seeds
+
+    rm -r build/campaign/adapter && mkdir -p $mine
+    { head -c 32 /dev/zero && printf '\2\0\0\0\0\0\0\10<script>'; } >"$tmp/markup"
+    name=$(sha1sum <"$tmp/markup" | cut -c 1-40)
+    cp "$tmp/markup" "$mine/$name"
+    mv corpus/seeds "$tmp/seeds"
+    run 2 make fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE=no
+    mentions "$(page)" '|&lt;script&gt;|'
+    run 0 make fuzz-prune FUZZ_DECODER="$tmp/mine.c"
+    same "$tmp/markup" "$mine/$name"
+    mv "$tmp/seeds" corpus/seeds
 }
 
 frame_buffer='s/sink(h\[0\], data, used);/static uint8_t frame[16384]; \
@@ -133,7 +191,7 @@ test_faults_that_need_real_sizes_are_found_unless_the_limit_is_low() {
         rm -r build/campaign/adapter
         run 0 make $goal FUZZ_DECODER="$tmp/mine.c" FUZZ_MAX_SIZE=63K
     done
-    run 2 make fuzz-afl FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MINIMISE=no
+    run 2 make fuzz-afl FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE=no
     mentions "$tmp/out" 'Scale: '
 }
 
@@ -143,7 +201,7 @@ fails_on_a_capture() {
     rm -rf build/campaign/adapter && mkdir -p build/campaign/adapter/corpus
     run 0 make build/unmux-gen
     { head -c 32 /dev/zero && build/unmux-gen "$2" --size 100K; } >build/campaign/adapter/corpus/mine
-    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_MINIMISE_SECONDS="$3"
+    run 2 make -j2 fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE_SECONDS="$3"
 }
 
 test_a_large_finding_shrinks_by_frames_and_minimising_stops_in_time() {
@@ -151,7 +209,7 @@ test_a_large_finding_shrinks_by_frames_and_minimising_stops_in_time() {
     assertEquals 'a head, and one frame of the shortest length that fails' $((32 + 8 + 512)) "$(finding_size)"
 
     fails_on_a_capture "$frame_table" tiny 2
-    mentions "$tmp/out" 'Minimising stopped after 2 s'
+    mentions "$tmp/out" 'Minimising stopped early'
     mentions "$tmp/out" 'index 4096 out of bounds'
 }
 
@@ -180,66 +238,53 @@ test_oss_fuzz_can_build_the_targets() {
     mentions "$tmp/err" 'Done 1000 runs'
 }
 
-# Usage: verdict_of TEXT   Prints the verdict of the mutant whose name holds the text.
-verdict_of() {
-    grep -F -e "$1" build/fuzz/generated/verdicts | cut -f 2
+# Usage: mutants_of FILE
+mutants_of() {
+    /usr/bin/python3 -B -c 'import pathlib, sys, fuzz.mutants.generate as generate
+print(*generate.mutants_of(pathlib.Path(sys.argv[1])), sep="\n")' "$1" | cut -d : -f 2-
 }
 
 test_each_kind_of_mutant_is_generated_and_comments_and_strings_are_not() {
     printf '%s\n' '/* 1 < 2 */' 'int f(int *a)' '{' '    g("3 + 4");' '    if (*a < b)' \
         '        return *a * 2;' '    return c;' '}' >"$tmp/f.c"
-    awk -f fuzz/mutants/generate.awk "$tmp/f.c" | cut -f 2,3,7 | tr '\t' ' ' >"$tmp/made"
+    mutants_of "$tmp/f.c" >"$tmp/made"
     cat >"$tmp/wanted" <<'END'
-4 statement f.c f: {{g("3 + 4") => (void)0}};
-5 condition f.c f: if ({{*a < b => true}})
-5 condition f.c f: if ({{*a < b => false}})
-5 comparison f.c f: if (*a {{< => <=}} b)
-5 comparison f.c f: if (*a {{< => >=}} b)
-6 statement f.c f: {{return *a * 2 => (void)0}};
-6 arithmetic f.c f: return *a {{* => /}} 2;
-6 constant f.c f: return *a * {{2 => (2 + 1)}};
-6 constant f.c f: return *a * {{2 => (2 - 1)}};
+4: {{g("3 + 4") => (void)0}};
+5: if ({{*a < b => true}})
+5: if ({{*a < b => false}})
+5: if (*a {{< => <=}} b)
+5: if (*a {{< => >=}} b)
+6: {{return *a * 2 => (void)0}};
+6: return *a {{* => /}} 2;
+6: return *a * {{2 => (2 + 1)}};
+6: return *a * {{2 => (2 - 1)}};
 END
     same "$tmp/made" "$tmp/wanted"
 }
 
 test_only_the_private_part_of_a_header_is_mutated() {
     printf '%s\n' '#define A 1' '/* ---- Private ---- */' '#define B_ true' >"$tmp/f.h"
-    assertEquals 'f.h top: {{true => false}}' "$(awk -f fuzz/mutants/generate.awk "$tmp/f.h" | cut -f 7)"
+    assertEquals '3: #define B_ {{true => false}}' "$(mutants_of "$tmp/f.h")"
 }
 
-test_mutants_get_their_verdicts_and_the_list_of_equivalents_is_checked() {
-    list=fuzz/mutants/equivalent.txt
-    run 0 make -j2 fuzz-mutants FUZZ_MUTANTS=unmux_drain.c
-    assertEquals killed "$(verdict_of '{{frames-- => (void)0}}')"
-    assertEquals equivalent "$(verdict_of 'budget->bytes {{< => <=}}')"
-    mentions build/results/fuzz-generated.csv ,statement,killed,drain
+test_a_file_is_scored_by_a_sample_and_only_if_it_passes_as_it_is() {
+    score=build/results/fuzz-score.csv
+    run 0 make fuzz-mutants FUZZ_MUTANTS=unmux_time.c FUZZ_SAMPLE=8
+    assertEquals 8 "$(column sampled $score)"
+    assertTrue "[ $(column killed $score) -gt 0 ]"
+    mentions "$tmp/out" 'probably'
 
-    dead_shortcut='unmux_next: if (d->seen_ {{> => >=}} 0'
-    grep -F -e "$dead_shortcut" build/fuzz/generated/mutants | cut -f 7 | sed 's/$/\tsurvived/' \
-        >>build/fuzz/generated/verdicts
-    run 0 make fuzz-mutants FUZZ_MUTANTS=survived
-    assertEquals caught "$(verdict_of "$dead_shortcut")"
-
-    sed -i '/^unmux_drain.c/d' $list
-    printf '\n# Wrong.\n%s\n%s\n' 'unmux_drain.c unmux_drain: {{frames-- => (void)0}};' gone >>$list
-    sed -i '1i /* Every line moves down. */' kernel/unmux_drain.c
-    run 2 make fuzz-mutants FUZZ_MUTANTS=equivalent
-    assertEquals survived "$(verdict_of 'budget->bytes {{< => <=}}')"
-    mentions "$tmp/err" 'kill under 98%'
-    mentions "$tmp/err" 'kills it: unmux_drain.c'
-    mentions "$tmp/err" 'no longer generated: gone'
-
-    sed -i 's/frames--;/frames++;/' kernel/unmux_drain.c
-    run 2 make fuzz-mutants FUZZ_MUTANTS=unmux_drain.c
-    mentions "$tmp/err" 'unmux_drain.c fails with no mutation'
-    cp "$top/kernel/unmux_drain.c" kernel
+    sed -i 's/1000000000/1000000001/' kernel/unmux_time.c
+    run 2 make fuzz-mutants FUZZ_MUTANTS=unmux_time.c
+    mentions "$tmp/err" 'unmux_time.c fails with no mutation'
+    cp "$top/kernel/unmux_time.c" kernel
 }
 
-test_every_planted_bug_still_fits_the_kernel() {
+test_every_planted_bug_still_fits_its_file() {
     grep -v '^#' fuzz/mutants/mutants.txt >"$tmp/bugs"
     while read -r _ && read -r name _ file && IFS= read -r old && read -r _; do
-        assertEquals "$name" 1 "$(grep -cF -e "$old" "kernel/$file")"
+        [ -f "$file" ] || file=kernel/$file
+        assertEquals "$name" 1 "$(grep -cF -e "$old" "$file")"
     done <"$tmp/bugs"
 }
 

@@ -10,9 +10,8 @@
 
 enum {
     HEADER = UNMUX_HEADER_SIZE,
-    GUESSES = 5000,   /* in one child, which the first failure ends */
-    MOST_MISSES = 40, /* children in a row that fail in some other way */
-    MOST_NEIGHBOURS = 32
+    GUESSES = 5000,  /* in one child, which the first failure ends */
+    MOST_MISSES = 40 /* children in a row that fail in some other way */
 };
 
 /* Changes the trial, which starts as a copy of the best, to have `value` at some place. */
@@ -31,10 +30,6 @@ static size_t head;
 static size_t body;
 static size_t body_size;
 static ref_stream ref;
-
-/* The other ways in which edits have failed since the best last changed. */
-static signature neighbours[MOST_NEIGHBOURS];
-static size_t neighbour_count;
 
 static uint64_t random_state;
 
@@ -75,17 +70,7 @@ static void keep_trial(void)
     copy_input(best, trial);
     save_best();
     find_parts();
-    neighbour_count = 0;
     improved = true;
-}
-
-static void note_neighbour(const signature *failure)
-{
-    for (size_t i = 0; i < neighbour_count; i++)
-        if (same(&neighbours[i], failure))
-            return;
-    if (neighbour_count < MOST_NEIGHBOURS)
-        neighbours[neighbour_count++] = *failure;
 }
 
 static bool attempt(edit *change, size_t place, size_t value)
@@ -96,13 +81,10 @@ static bool attempt(edit *change, size_t place, size_t value)
         return false;
     const signature result = run_in_child(run_target, trial);
 
-    if (same(&result, &wanted)) {
-        keep_trial();
-        return true;
-    }
-    if (result.text[0])
-        note_neighbour(&result);
-    return false;
+    if (!same(&result, &wanted))
+        return false;
+    keep_trial();
+    return true;
 }
 
 /* Finds the least value that will do, from 0 up to the present one. */
@@ -188,12 +170,19 @@ static void clear_bytes(size_t at, size_t size)
     memset(trial->data + at, 0, size);
 }
 
+static void set_byte(size_t at, size_t value)
+{
+    trial->data[at] = (uint8_t)value;
+}
+
 /* Plain settings and reads leave the failure less to depend on, and are easier to follow. */
-static void clear_range(size_t start, size_t end)
+static void simplify_bytes(size_t start, size_t end)
 {
     for (size_t size = FUZZ_HEAD; size > 0; size /= 4)
         for (size_t at = start; at + size <= end; at += size)
             attempt(clear_bytes, at, size);
+    for (size_t at = start; at < end; at++)
+        lower(set_byte, at, best->data[at]);
 }
 
 static void shrink(void)
@@ -201,8 +190,8 @@ static void shrink(void)
     if (scaled)
         attempt(drop_bytes, 0, SCALE_SIZE);
     if (extras < head && !attempt(drop_bytes, extras, FUZZ_EXTRAS))
-        clear_range(extras + offsetof(fuzz_extras, ages), head);
-    clear_range(head, body);
+        simplify_bytes(extras + offsetof(fuzz_extras, ages), head);
+    simplify_bytes(head, body);
     for (size_t i = 0; scaled && i < SCALE_NUMBERS; i++)
         attempt(set_number, i, 0);
     lower(shorten, SIZE_MAX, longest_frame());
@@ -281,6 +270,4 @@ void minimise(const char *path)
         keep_guesses();
         shrink();
     } while (improved);
-    for (size_t i = 0; i < neighbour_count; i++)
-        puts(neighbours[i].text);
 }

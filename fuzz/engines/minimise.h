@@ -3,8 +3,7 @@
 #ifndef FUZZ_MINIMISE_H
 #define FUZZ_MINIMISE_H
 
-/* The file always holds the simplest input so far, so the process may be killed at any time. At the
- * end it prints the other signatures that slightly simpler inputs fail with, one to a line. */
+/* The file always holds the simplest input so far, so the process may be killed at any time. */
 void minimise(const char *path);
 
 #endif

@@ -1,10 +1,8 @@
 #include "trial.h"
 
 #include <err.h>
-#include <sanitizer/allocator_interface.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +13,9 @@ enum {
     STACK_FRAMES = 5, /* enough to get past abort() or a sanitizer's memcpy() */
     REPORT_SIZE = 1 << 16
 };
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizers' name; gcc lacks its header */
+size_t __sanitizer_get_current_allocated_bytes(void);
 
 input *new_input(size_t capacity)
 {
@@ -29,13 +30,13 @@ input *new_input(size_t capacity)
 input *read_input(const char *path, size_t spare_capacity)
 {
     FILE *file = fopen(path, "rb");
-    struct stat about;
+    const long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
 
-    if (!file || fstat(fileno(file), &about) != 0)
+    if (size < 0 || fseek(file, 0, SEEK_SET) != 0)
         err(EXIT_TROUBLE, "%s", path);
-    input *in = new_input((size_t)about.st_size + spare_capacity);
+    input *in = new_input((size_t)size + spare_capacity);
 
-    in->size = (size_t)about.st_size;
+    in->size = (size_t)size;
     if (fread(in->data, 1, in->size, file) != in->size)
         err(EXIT_TROUBLE, "%s", path);
     fclose(file);

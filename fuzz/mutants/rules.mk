@@ -1,7 +1,12 @@
-# The targets are linked once, with the kernel as a library, so that a mutant can be loaded over it.
+FUZZ_SAMPLE ?= 60
+FUZZ_SAMPLE_SEED ?= 1
+export FUZZ_SAMPLE FUZZ_SAMPLE_SEED
+
+# Targets and tests are linked once, with the kernel as a library, so that a mutant can be loaded
+# over it. fuzz/mutants/judge.py asks for those that it needs.
 GENERATED := build/fuzz/generated
 MUTANT_CC := $(FUZZ_CC) $(FUZZ_CHECKS_address)
-MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT) fuzz/mutants/runner.c)
+MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT)) $(GENERATED)/kernel.so
 
 $(GENERATED)/obj/%.o: %.c $(COMMON)
 	@mkdir -p $(@D)
@@ -11,28 +16,19 @@ $(GENERATED)/kernel.so: $(KERNEL) $(COMMON)
 	@mkdir -p $(@D)
 	@$(MUTANT_CC) -fPIC -shared -o $@ $(KERNEL)
 
-$(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o $(MUTANT_SUPPORT) \
-		$(GENERATED)/kernel.so
-	@$(MUTANT_CC) -o $@ $^ $($(@F)_LIBS)
-$(call own_sources,$(GENERATED)/,$(GENERATED)/obj)
+$(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o \
+		$(GENERATED)/obj/fuzz/mutants/runner.o $(MUTANT_SUPPORT)
+	@$(MUTANT_CC) -o $@ $^ -lm
 
-# The tests that try what the seeds let through. They are long, so they get no sanitizer.
-MUTANT_TESTS := $(patsubst %,$(GENERATED)/plain/tests/%.o,shortcuts/work \
-	$(addprefix kernel/,paths stays queue orders messages loads)) $(GENERATED)/plain/rest.a build/tests/shortcuts/counted.a
+$(patsubst tests/kernel/%.c,$(GENERATED)/test-%,$(wildcard tests/kernel/*.c)): $(GENERATED)/test-%: \
+		$(GENERATED)/obj/tests/kernel/%.o $(MUTANT_SUPPORT)
+	@$(MUTANT_CC) -o $@ $^ -lcmocka -lm
 
-$(GENERATED)/plain/%.o: %.c $(COMMON)
-	@mkdir -p $(@D)
-	@$(CC) $(PROGRAM_FLAGS) -O2 -c -o $@ $<
-
-$(GENERATED)/plain/rest.a: $(patsubst %.c,$(GENERATED)/plain/%.o,$(KERNEL) $(wildcard fuzz/model/*.c))
-	@rm -f $@ && $(AR) rcs $@ $^
-
-# The planted bugs come last, and alone, since their hunts are timed.
 .PHONY: fuzz-mutants
-fuzz-mutants: build/flags $(if $(filter planted,$(FUZZ_MUTANTS)),,$(FUZZ_TARGETS:%=$(GENERATED)/%) $(MUTANT_TESTS))
+fuzz-mutants: build/flags
 ifneq ($(FUZZ_MUTANTS),planted)
-	@CC='$(CC)' MUTANT_CC='$(MUTANT_CC)' sh fuzz/mutants/generated.sh $(filter-out generated,$(FUZZ_MUTANTS))
+	@export MUTANT_CC='$(MUTANT_CC)'; $(FUZZ_SCRIPT)mutants.score $(filter-out generated,$(FUZZ_MUTANTS))
 endif
 ifeq ($(filter-out planted,$(FUZZ_MUTANTS)),)
-	@MAKE='$(MAKE)' sh fuzz/mutants/mutants.sh
+	@$(FUZZ_SCRIPT)mutants.planted $(FUZZ_BUGS)
 endif

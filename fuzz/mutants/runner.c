@@ -1,5 +1,5 @@
-/* Runs a target on each file that it is given, and prints each name first, so the last names the
- * one that failed. A hang is cut short by processor time, which a busy machine does not use up. */
+/* Runs a target on each file that it is given. A hang is cut short by processor time, which a busy
+ * machine does not use up. */
 #include <err.h>
 #include <stdio.h>
 #include <sys/time.h>
@@ -8,7 +8,7 @@
 
 int main(int argc, char **argv)
 {
-    static const struct itimerval limit = {.it_value.tv_usec = 300000};
+    static const struct itimerval limit = {.it_value.tv_sec = 1};
     static uint8_t input[1 << 20];
 
     for (int i = 1; i < argc; i++) {
@@ -19,8 +19,6 @@ int main(int argc, char **argv)
         const size_t size = fread(input, 1, sizeof input, file);
 
         fclose(file);
-        puts(argv[i]);
-        fflush(stdout);
         setitimer(ITIMER_PROF, &limit, NULL);
         LLVMFuzzerTestOneInput(input, size);
     }

@@ -1,7 +1,11 @@
-/* Lets libFuzzer keep an input with a scale only if it reaches a new edge. Its high counts alone
- * would put dozens in the corpus. libFuzzer judges speed against the corpus's mean, so it would
- * then take every small input for a fast one, and a campaign would lose a quarter of its runs. */
+/* Edits what libFuzzer learns from a run, so that two kinds of input stay out of its corpus.
+ *
+ * One has failed a check. The other has a scale and reaches no new edge: its high counts alone
+ * would put dozens in the corpus, and a campaign would lose up to a fifth of its runs. */
+#include <string.h>
+
 #include "fuzz/harness/scale.h"
+#include "survive.h"
 
 enum {
     MOST_EDGES = 1 << 13 /* a decoder with more is left to libFuzzer */
@@ -9,7 +13,6 @@ enum {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chose the names */
 extern uint8_t __start___sancov_cntrs[], __stop___sancov_cntrs[];
-int __real_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -18,7 +21,8 @@ int __wrap_LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint8_t *counts = __start___sancov_cntrs;
     const size_t edges = (uintptr_t)__stop___sancov_cntrs - (uintptr_t)counts;
 
-    __real_LLVMFuzzerTestOneInput(data, size);
+    if (!run_and_survive(data, size))
+        memset(counts, 0, edges);
     if (edges > MOST_EDGES)
         return 0;
     if (scale_starts(data, size))

@@ -1,0 +1,33 @@
+"""The tables that campaigns write. Columns are added, and never dropped or redefined."""
+import csv
+import fcntl
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from .target import CAMPAIGNS
+
+RESULTS = Path("build/results")
+HISTORY = CAMPAIGNS / "history.csv"
+
+Row = Mapping[str, object]
+
+
+def write_table(path: Path, rows: Sequence[Row]) -> None:
+    """A row from before a column was added leaves it empty."""
+    columns = list(dict.fromkeys(column for row in reversed(rows) for column in row))
+    draft = path.with_suffix(".draft")
+    with draft.open("w", newline="") as file:
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+    draft.replace(path)
+
+
+def record(engine: str, rows: Sequence[Row], replaced: Sequence[Row]) -> None:
+    """Saves a campaign's rows so far, in place of those that it saved before."""
+    old = [{column: str(value) for column, value in row.items()} for row in replaced]
+    with (CAMPAIGNS / "history.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # another campaign may be running
+        history = csv.DictReader(HISTORY.read_text().splitlines() if HISTORY.exists() else [])
+        write_table(HISTORY, [*(row for row in history if row not in old), *rows])
+        write_table(RESULTS / f"fuzz-{engine}.csv", rows)
