@@ -1,0 +1,121 @@
+/* A fast path that is never taken still gives the right bytes, so no other test notices. Each test
+ * here feeds ordinary frames, and counts the calls of a function that shows which path they took.
+ * The sources are included so that their static functions can be named. */
+
+#include "kernel/unmux.c"
+#include "kernel/unmux_drain.c"
+#include "kernel/unmux_lines.c"
+#include "kernel/unmux_split.c"
+
+#include "tests/test.h"
+
+#define STAMP "2026-12-25T16:24:12.138764759Z "
+#define COUNT_CALLS_OF(function) (watched = (uintptr_t)(function), calls = 0)
+
+enum {
+    FRAMES = 1000,
+    FEW = FRAMES / 20 /* those at the ends of the input may go the slow way */
+};
+
+static uintptr_t watched;
+static size_t calls;
+static bytes wire, out, err;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): -finstrument-functions calls it */
+__attribute__((no_instrument_function)) void __cyg_profile_func_enter(void *function, void *caller)
+{
+    (void)caller;
+    calls += (uintptr_t)function == watched;
+}
+
+/* Appends frames of one line each, on stdout and stderr in turn. */
+static unmux_input add_lines(bytes *b, const char *prefix, size_t letters)
+{
+    for (int i = 0; i < FRAMES; i++)
+        put_frame(b, i % 2 ? UNMUX_STDERR : UNMUX_STDOUT, prefix, letters, "\n");
+    return input_of(b);
+}
+
+static void split(unmux_input input, unmux_path path)
+{
+    unmux_output to_out = {out.data, 0, sizeof out.data};
+    unmux_output to_err = {err.data, 0, sizeof err.data};
+    unmux_splitter splitter = {.out = &to_out, .err = &to_err, .path = path};
+
+    assert_int_equal(unmux_split(&(unmux_decoder){0}, &input, &splitter), UNMUX_NEED_INPUT);
+}
+
+static bool count_line(void *count, const unmux_line *line)
+{
+    *(size_t *)count += line->last;
+    return true;
+}
+
+static void join(unmux_input input, unmux_lines lines)
+{
+    size_t count = 0;
+
+    lines.out = (unmux_line_buffer){.data = out.data, .capacity = sizeof out.data};
+    lines.err = (unmux_line_buffer){.data = err.data, .capacity = sizeof err.data};
+    unmux_drain_lines(&(unmux_decoder){0}, &input, NULL, &lines, count_line, &count);
+    assert_int_equal(count, FRAMES);
+}
+
+TEST(the_decoder_reads_only_a_cut_header_byte_by_byte)
+{
+    unmux_input input = add_lines(cleared(&wire), "", 80);
+    unmux_decoder decoder = {0};
+    unmux_piece piece;
+
+    put_text(&wire, "\1");
+    input.size++;
+    COUNT_CALLS_OF(read_header_byte);
+    while (unmux_next(&decoder, &input, &piece))
+        continue;
+    assert_int_equal(calls, 1);
+}
+
+TEST(the_split_copies_short_and_ordinary_frames_in_blocks)
+{
+    for (size_t letters = 10; letters <= 1000; letters *= 10) {
+        COUNT_CALLS_OF(unmux_next);
+        split(add_lines(cleared(&wire), "", letters), UNMUX_PORTABLE);
+        assert_in_range(calls, 1, FEW);
+    }
+}
+
+TEST(the_split_copies_a_very_short_frame_in_one_move)
+{
+    COUNT_CALLS_OF(move_portable);
+    split(add_lines(cleared(&wire), "", 10), UNMUX_PORTABLE);
+    assert_in_range(calls, FRAMES - FEW, FRAMES);
+}
+
+#ifdef HAS_AVX2_PATH
+TEST(the_split_uses_avx2_where_the_processor_has_it)
+{
+    COUNT_CALLS_OF(move_avx2);
+    split(add_lines(cleared(&wire), "", 80), unmux_fastest_path());
+    assert_int_equal(calls > 0, unmux_fastest_path() == UNMUX_AVX2);
+}
+#endif
+
+TEST(whole_lines_skip_the_fragment_layer_even_after_a_cut_line)
+{
+    put_frame(cleared(&wire), UNMUX_STDOUT, STAMP "a=b ", 80, "");
+    add_lines(&wire, STAMP "a=b ", 80);
+    for (int prefixes = 0; prefixes <= 2; prefixes++) {
+        COUNT_CALLS_OF(take_piece);
+        join(input_of(&wire), (unmux_lines){.timestamps = prefixes > 0, .details = prefixes > 1});
+        assert_in_range(calls, 1, FEW);
+    }
+}
+
+TEST(only_an_unusual_timestamp_is_scanned_byte_by_byte)
+{
+    COUNT_CALLS_OF(unmux_scan_stamp_);
+    join(add_lines(cleared(&wire), STAMP, 80), (unmux_lines){.timestamps = true});
+    assert_int_equal(calls, 0);
+    join(add_lines(cleared(&wire), "2026-12-25T16:24:12Z ", 80), (unmux_lines){.timestamps = true});
+    assert_true(calls > FRAMES);
+}
