@@ -70,7 +70,7 @@ amalgamation:
 
 # What a source tree is made of. It needs no git, so a tarball can make another.
 SOURCES := Makefile meson.build package.json LICENSE $(wildcard *.md) \
-	kernel programs $(wildcard examples) corpus fuzz bench tests docs \
+	kernel programs examples corpus fuzz bench tests docs \
 	.ci .clusterfuzzlite .make .clang-format .clang-tidy .gitattributes .gitignore
 DIST := unmux-$(VERSION)
 
