@@ -3,15 +3,12 @@
 Usage: campaign libfuzzer|afl TARGET...
 """
 import os
-import signal
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from types import FrameType
 
-from . import settings
+from . import settings, signals
 from .commands import run
 from .coverage import KERNEL, Profile, percent, total
 from .findings import triage
@@ -20,15 +17,6 @@ from .progress import Progress
 from .results import HISTORY, Row, record
 from .search import Search
 from .target import Target
-
-stop = threading.Event()  # searching
-hurry = threading.Event()  # and do not minimise
-
-
-def on_signal(number: int, _: FrameType | None) -> None:
-    if number != signal.SIGINT:
-        hurry.set()
-    stop.set()
 
 
 def say(text: str) -> None:
@@ -46,7 +34,8 @@ def seconds_for(target: Target) -> int:
 def watch(search: Search, progress: Progress, seconds: int) -> None:
     """Waits until the search should end, and shows how it is doing: soon, then less often."""
     due = 1.0
-    while search.keep_running() and not stop.wait(0.1):
+    while search.keep_running() and not signals.stop_searching():
+        time.sleep(0.1)
         # However short the time, the engine gets to start.
         if search.seconds >= seconds and search.engine.edges() > 0:
             return
@@ -65,7 +54,7 @@ def watch(search: Search, progress: Progress, seconds: int) -> None:
 
 
 def fuzz(engine: str, target: Target, workers: int) -> Outcome | None:
-    if stop.is_set():
+    if signals.stop_searching():
         return None
     search = Search(engine, target)
     search.prepare()
@@ -74,10 +63,10 @@ def fuzz(engine: str, target: Target, workers: int) -> Outcome | None:
         with search.running(workers, seconds_for(target)):
             watch(search, progress, seconds_for(target))
         progress.sample()
-    if not search.executions and not search.failures and not stop.is_set():
+    if not search.executions and not search.failures and not signals.stop_searching():
         log = search.workers[0].log.read_text(errors="replace")
         settings.give_up(f"{log[-2000:]}\n{engine} did not run {target.name}")
-    findings = triage(search, progress.profile, hurry)
+    findings = triage(search, progress.profile)
     for finding in findings:
         say(f"\n{finding.text}")
     return Outcome(search, progress, findings)
@@ -124,9 +113,7 @@ def main(engine: str, *names: str) -> None:
     date = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     kernel = "" if settings.DECODER else run("sh", "fuzz/campaign/kernel-id.sh").strip()
     workers = max(1, settings.JOBS // len(names))
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as by nohup
-            signal.signal(number, on_signal)
+    signals.catch()
     say(f"Fuzzing {' '.join(names)} with {engine}. Ctrl-C stops, and keeps the work.")
 
     outcomes: list[Outcome] = []

@@ -2,12 +2,11 @@
 import os
 import shlex
 import subprocess
-import threading
 import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from . import settings
+from . import settings, signals
 from .causes import clues_to_cause
 from .coverage import Profile
 from .failures import TRIAL_ENVIRONMENT, UNREPEATABLE, Failure, complexity
@@ -60,7 +59,7 @@ class Finding:
         ])
 
 
-def minimise(search: Search, failure: Failure, deadline: float, hurry: threading.Event) -> None:
+def minimise(search: Search, failure: Failure, deadline: float) -> None:
     file = search.folder / "minimising"
     file.write_bytes(failure.data)
     with subprocess.Popen(
@@ -70,8 +69,8 @@ def minimise(search: Search, failure: Failure, deadline: float, hurry: threading
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     ) as process:
-        while process.poll() is None and time.monotonic() < deadline and not hurry.wait(0.05):
-            continue
+        while process.poll() is None and time.monotonic() < deadline and not signals.stop_minimising():
+            time.sleep(0.05)
         failure.out_of_time = process.poll() is None
         process.kill()
     failure.data = file.read_bytes()
@@ -94,7 +93,7 @@ def group(findings: list[Finding], innocent: set[str]) -> list[Finding]:
     return [replace(first, symptoms=rest) for _, (first, *rest) in bugs]
 
 
-def triage(search: Search, passed: Profile, hurry: threading.Event) -> list[Finding]:
+def triage(search: Search, passed: Profile) -> list[Finding]:
     target = search.target
     if len(search.failures) > 1:  # a failed check can upset the runs that follow it in one process
         search.failures.pop(UNREPEATABLE, None)
@@ -104,7 +103,7 @@ def triage(search: Search, passed: Profile, hurry: threading.Event) -> list[Find
     for done, failure in enumerate(failures):
         if settings.MINIMISE and failure.signature != UNREPEATABLE:
             now = time.monotonic()
-            minimise(search, failure, now + (end - now) / (len(failures) - done), hurry)
+            minimise(search, failure, now + (end - now) / (len(failures) - done))
         file = store(failure.data, target.findings)
         findings.append(Finding(target, failure, file, replay(target, file)))
     return group(findings, passed.reached(target)) if len(findings) > 1 else findings
