@@ -153,5 +153,9 @@ const uint8_t *fuzz_show(fuzz_window window, const uint8_t *data, size_t size)
     else if (size < s->size)
         FORBID(s->buffer + size, s->size - size);
     s->size = size;
-    return memcpy(s->buffer, data, size);
+    if (size == 1) /* the commonest size, and ASan's memcpy() is slow to start */
+        *s->buffer = *data;
+    else
+        memcpy(s->buffer, data, size);
+    return s->buffer;
 }

@@ -4,7 +4,7 @@
  * settings[2]         their alignments
  * settings[3]         if odd, the outputs are merged
  * settings[4]         from 248 up, the body is repeated until it is longer than any stride
- * extras.settings[0]  if odd, the host empties both outputs after every call
+ * extras.settings[0]  if 3 modulo 4, the host empties both outputs after every read
  * AGE_OF_BUFFER       each output already holds this many bytes */
 #include "fuzz/harness/harness.h"
 #include "unmux_split.h"
@@ -143,13 +143,13 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
                 CHECK_EQ(written(&out) + written(&err), e->written_before[messages.frame]);
                 expect_piece(&messages, &s.message, s.message.size);
             }
-            if (input.extras.settings[0] % 2) {
-                empty(&out);
-                empty(&err);
-            }
         } while (status == UNMUX_BLOCKED || status == UNMUX_MESSAGE);
         CHECK_EQ(status, d.error ? UNMUX_FAILED : UNMUX_NEED_INPUT);
         CHECK(d.error || in.size == 0);
+        if (input.extras.settings[0] % 4 == 3) {
+            empty(&out);
+            empty(&err);
+        }
     }
     skip_to_message(&messages);
     CHECK_EQ(messages.frame, e->ref.count);
