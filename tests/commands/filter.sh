@@ -85,7 +85,7 @@ test_tty_output_that_only_resembles_frames_is_clean() {
     { printf 'hello\r\n' && head -c 30000 /bin/ls; } >"$tmp/in"
     passes_through 0
     for program in /bin/ls /bin/sh build/libunmux.a $unmux; do
-        { printf 'hello\r\n' && cat $program; } >"$tmp/in"
+        { printf 'hello\r\n' && cat "$program"; } >"$tmp/in"
         run 0 $unmux "$tmp/in"
         same "$tmp/out" "$tmp/in"
     done
