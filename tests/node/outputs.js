@@ -193,10 +193,10 @@ test("100 streams that are destroyed at shutdown give a shared gzip all that had
   const gzip = zlib.createGzip();
   const zipped = gzip.toArray();
   const calls = Array.from({ length: 100 }, () => watch(undefined, {}, gzip));
-  for (const { stream } of calls) stream.write(repeat(frame(1, `${"x".repeat(100)}\n`), 550));
+  for (const { stream } of calls) stream.write(repeat(frame(1, "x".repeat(1000)), 60));
   await Promise.all(calls.map(({ stream }) => closed(stream.destroy())));
   gzip.end();
-  assert.equal(zlib.gunzipSync(Buffer.concat(await zipped)).length, 55000 * 101);
+  assert.equal(zlib.gunzipSync(Buffer.concat(await zipped)).length, 100 * 60000);
   assert.deepEqual(
     calls.flatMap(({ faults }) => faults),
     [],
