@@ -47,13 +47,15 @@ async function mostWrites(output, total) {
 test("backlogs that arrive together share bounded turns, and a quiet stream goes first", async () => {
   const busy = Array.from({ length: 64 }, () => ({ stream: endless(repeat(HI, 5000)) }));
   const quiet = Array.from({ length: 10 }, () => watch());
-  for (const each of busy) demuxStream(each.stream, (each.out = costly()));
-  for (let turn = 0; clock < 1e9; turn++) {
+  const cost = 10 * COST;
+  for (const each of busy) demuxStream(each.stream, (each.out = costly(cost)));
+  // Shares are even over several rounds, and a round can take half a second.
+  for (let turn = 0; clock < 4e9; turn++) {
     const { stream, out } = quiet[turn % quiet.length];
     const expected = out.size + 3;
     stream.write(HI);
-    // At first it may also wait for one look, of four frames, at each backlog.
-    const patience = turn === 0 ? 2 * Math.ceil((64 * 4 * COST) / turnNs) + 2 : 2;
+    // At first it may also wait for a first visit, of four frames, to each backlog.
+    const patience = turn === 0 ? 2 * Math.ceil((64 * 4 * cost) / turnNs) + 2 : 2;
     for (let waited = 0; waited < patience; waited++) await boundedTurn();
     assert.equal(out.size, expected);
   }
