@@ -32,7 +32,7 @@ const ALL = Object.keys(require("./decoders.js"));
 const brief = Boolean(process.env.BRIEF);
 
 const usual = { workload: "logs", ms: 1000, runs: 1, warmUpMs: 1000, writeNs: 0, rate: 0 };
-const costly = { ...usual, writeNs: 2000, runs: 5 };
+const costly = { ...usual, writeNs: 2000, runs: 3 };
 const cold = { ...costly, warmUpMs: 0 };
 const tiny = { ...usual, scenario: "tiny", workload: "tiny" };
 // Behind a slow consumer, docker-modem 5.0.7 takes gigabytes within a second.
@@ -42,9 +42,9 @@ const slow = { ...usual, decoders: [MODEM, "unmux"], warmUpMs: 300, rate: 5e6 };
 const scenarios = [
   { ...cold, scenario: "attach", decoders: [MODEM, "unmux", "batched"], ms: 2000 },
   { ...cold, scenario: "attach", decoders: ["unmux-joined"], ms: 2000, runs: 1 },
-  { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 8000, runs: 3 },
+  { ...cold, scenario: "attach-longer", decoders: [MODEM, "unmux"], ms: 6000, runs: 3 },
   { ...costly, scenario: "costly", decoders: [MODEM, "unmux", "batched"] },
-  { ...usual, scenario: "backlog", decoders: CLOSE, runs: 9 },
+  { ...usual, scenario: "backlog", decoders: CLOSE, runs: 7 },
   { ...usual, scenario: "backlog", decoders: ALL.filter((name) => !CLOSE.includes(name)) },
   { ...tiny, decoders: CLOSE, runs: 3 },
   { ...tiny, decoders: [MODEM, "unmux-joined", "docker-modem-5.0.7"] },
