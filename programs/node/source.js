@@ -11,6 +11,7 @@ const queue = require("./queue.js");
  * Node has no public way to ask for these.
  * @typedef {object} Internals
  * @property {ClientRequest} [req] of a response, or of docker-modem's wrapper of one
+ * @property {Stream} [_output] the response inside that wrapper
  * @property {unknown} [_httpMessage] null for a socket that HTTP has upgraded
  * @property {boolean} [_dumped] the HTTP request of this response was aborted
  * @property {object} [_readableState]
@@ -59,6 +60,7 @@ class Source {
     this.paused = stream.readableFlowing === false && !stream._readableState?.readableListening;
     this.wrapFlow();
     this.wrapEvents();
+    this.watchWrappedResponse();
     stream.on("error", () => {}); // it becomes a fault
     stream.on("readable", () => {
       this.suspendTimeout();
@@ -106,6 +108,18 @@ class Source {
       }
       return emit.call(stream, event, ...args);
     };
+  }
+
+  /**
+   * docker-modem's stream for attaching with stdin says nothing when its connection fails.
+   * @returns {void}
+   */
+  watchWrappedResponse() {
+    const { _output: response, req: request } = this.stream;
+    response?.on?.("error", (error) => {
+      const byCaller = response._dumped || request?.writableEnded;
+      if (!byCaller) this.stop(error);
+    });
   }
 
   /** @returns {Timed} the stream, or the socket under it */

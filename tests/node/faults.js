@@ -7,6 +7,7 @@ const http = require("node:http");
 const { PassThrough, Writable, addAbortSignal } = require("node:stream");
 const { test } = require("node:test");
 const { runInNewContext } = require("node:vm");
+const HttpDuplex = require("docker-modem-5/lib/http_duplex.js");
 const { demuxStream } = require("unmux");
 const { KINDS, HI, codes, collector, demux, frame, repeat } = require("./common.js");
 const { closed, until, watch } = require("./common.js");
@@ -17,7 +18,7 @@ const node = (script, input) =>
   spawnSync(process.execPath, ["-e", script], { input, encoding: "utf8" });
 
 // A response that has sent one frame and stays open.
-async function response(t, options) {
+async function response(t, options, wrap = (stream) => stream) {
   const server = http.createServer((_, res) => res.write(HI)).listen(0, "127.0.0.1");
   t.after(() => server.close());
   await once(server, "listening");
@@ -26,7 +27,7 @@ async function response(t, options) {
     request.on("error", () => {}),
     "response",
   );
-  const watched = watch(stream);
+  const watched = watch(wrap(stream));
   await until(() => watched.out.size > 0);
   return { server, request, ...watched };
 }
@@ -170,4 +171,12 @@ test("a daemon that dies between frames is a fault", async (t) => {
   server.closeAllConnections();
   await closed(stream);
   assert.deepEqual([codes(faults), faults[0].cause.code], [["UNMUX_TRUNCATED"], "ECONNRESET"]);
+});
+
+test("it is one too behind docker-modem's stream for stdin, which hides the error", async (t) => {
+  const wrap = (stream) => new HttpDuplex({ writableEnded: false }, stream);
+  const { server, faults } = await response(t, {}, wrap);
+  server.closeAllConnections();
+  await until(() => faults.length > 0);
+  assert.deepEqual(codes(faults), ["UNMUX_TRUNCATED"]);
 });
