@@ -28,6 +28,8 @@ const queue = require("./queue.js");
  */
 
 const MARKER = Buffer.alloc(1);
+/** A stream that gave this much without running dry probably has more on its way. */
+const LONG_RUN = 16384;
 
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
@@ -232,12 +234,18 @@ class Source {
     return this.stream.read();
   }
 
-  /** @returns {false} */
+  /**
+   * Node reads a socket only when the loop polls, so even a backlog runs dry. If it left the queue,
+   * it would come back as new, beside the quiet streams. So it keeps its place over one poll.
+   * @returns {boolean} whether it stays queued
+   */
   ranDry() {
+    const stays = this.run >= LONG_RUN && !this.ending;
     this.run = 0;
     this.restoreTimeout();
-    this.finish();
-    return false;
+    if (stays) queue.endTurn();
+    else this.finish();
+    return stays;
   }
 
   /**
