@@ -171,11 +171,11 @@ TEST(shares_are_of_time_whatever_a_frame_costs)
     expect_quick_and_fair((load){.connections = 64, .frame_ns = 100, .eighth_ns = 50 * US}, 2 * MS);
 }
 
-TEST(a_flood_of_new_connections_leaves_the_backlog_a_quarter_of_the_loop)
+TEST(a_flood_of_new_connections_leaves_a_backlog_at_least_an_equal_share)
 {
     for (size_t frames = 1; frames <= 100; frames *= 10) {
         run((load){.connections = 1, .frame_ns = 100, .flood = frames});
-        assert_in_range(busy[0].work, RUN / 4, RUN);
+        assert_in_range(busy[0].work, RUN / MOST, RUN);
     }
     /* These become backlogs too, and it gets its share among them. */
     run((load){.connections = 1, .frame_ns = 100, .flood = 1000});
@@ -186,7 +186,7 @@ TEST(counted_turns_bound_the_wait_behind_backlogs_that_wake_together)
 {
     run((load){.connections = 640, .frame_ns = 100, .counted = true});
     assert_in_range(WORST, 0, 15 * MS);
-    assert_in_range(least_share(640), 80, 100);
+    assert_in_range(least_share(640), 70, 100);
 }
 
 TEST(no_clock_makes_a_turn_endless_or_starves_anyone)

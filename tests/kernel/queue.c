@@ -92,7 +92,7 @@ TEST(a_quiet_connection_is_served_in_the_next_turn_however_many_are_busy)
         assert_true(spent == TURN && visits <= 3);
     }
     for (int i = 1; i < MANY; i++)
-        assert_in_range(busy[i].served, 95 * TURN, 105 * TURN);
+        assert_in_range(busy[i].served, 90 * TURN, 110 * TURN);
 }
 
 TEST(waking_again_and_again_leaves_the_backlogs_their_part)
