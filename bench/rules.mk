@@ -1,7 +1,7 @@
 # BRIEF=1 runs every benchmark too briefly to measure anything, as a check that they work.
 export BRIEF
 
-BENCHMARKS := latency latency-sweep latency-targets bench bench-peers bench-node
+BENCHMARKS := latency latency-sweep latency-targets bench-promise bench bench-peers bench-node
 ROOT_BENCHMARKS := latency-docker bench-recipe
 
 # Nothing may run beside a benchmark.
@@ -11,4 +11,4 @@ endif
 
 .PHONY: $(BENCHMARKS) $(ROOT_BENCHMARKS)
 
-include $(patsubst %,bench/%/rules.mk,latency throughput peers node recipe report)
+include $(patsubst %,bench/%/rules.mk,latency promise throughput peers node recipe report)

@@ -19,4 +19,10 @@ static inline uint32_t random_below(uint64_t *state, uint32_t bound)
     return (uint32_t)((random_next(state) >> 32) * bound >> 32);
 }
 
+/* From 0 up to, but not including, 1. */
+static inline double random_fraction(uint64_t *state)
+{
+    return (double)(random_next(state) >> 11) / (double)(UINT64_C(1) << 53);
+}
+
 #endif

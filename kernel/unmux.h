@@ -20,7 +20,7 @@
 #define UNMUX_VERSION UNMUX_RELEASE_(UNMUX_TEXT_)          /* "major.minor.patch" */
 #define UNMUX_VERSION_NUMBER UNMUX_RELEASE_(UNMUX_NUMBER_) /* for #if */
 
-#define UNMUX_RELEASE_(as) as(1, 2, 0)
+#define UNMUX_RELEASE_(as) as(1, 3, 0)
 #define UNMUX_TEXT_(major, minor, patch) #major "." #minor "." #patch
 #define UNMUX_NUMBER_(major, minor, patch) (10000 * (major) + 100 * (minor) + (patch))
 

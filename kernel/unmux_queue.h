@@ -2,38 +2,33 @@
  * Copyright (c) 2026 the unmux authors
  *
  * The queue: shares each turn of an event loop among any number of connections. Needs unmux.h and
- * unmux_drain.h.
+ * unmux_drain.h, which define frames, sinks and budgets.
  *
- * A *visit* is one call of the serve function, and a *stay* is a run of visits to one connection.
- * One that wakes goes down four lists, for as long as it has more:
+ * A *turn* is the work between two polls of the loop, and a *visit* is one call of your serve
+ * function. The queue is a round robin, with a fast lane for connections that have used little of
+ * the loop lately. You can rely on this:
  *
- *   woken    a look: 4 frames or 2 KiB. One that last needed more starts in the next list
- *   fresh    a stay of a quarter of a turn
- *   young    stays of a turn, in rotation, but only until 512 turns of work have passed since it
- *            woke. Work counts a 64th while nobody else is young. Down to here it has a *message*
- *   backlog  stays of four turns, in rotation
+ *   Short turns    A turn ends with the visit in which its time runs out. A visit has at most 128
+ *                  frames. While costs are steady it takes about a quarter of a turn, plus a call
+ *                  or two of the sink. Inside a huge frame it takes about a whole turn.
+ *   No starvation  Every queued connection is visited in each round, whatever the clock does. A
+ *                  round takes a few turns for each, plus whatever the lane does meanwhile.
+ *   Equal shares   Over several rounds, standing backlogs get equal time, whatever their frames
+ *                  cost. Behind a full output they get equal bytes.
+ *   Low latency    A connection that has lately used much less of the loop than the busy ones goes
+ *                  ahead of them, however many they are. It may wait for one small visit to each
+ *                  new connection. While others are waiting, the lane has only a part of the loop
+ *                  to give, so a very long message, or a flood of short ones, slows down.
+ *   Few buffers    While costs are steady, at most two queued connections are left with more than
+ *                  2 KiB read and not drained.
  *
- * The highest list goes first for a head start of 512 turns, and then shares time equally with
- * those below it. Sleep forgives everything. With T a turn, V the longest visit, and N connections
- * queued, in time spent inside turns:
+ * For these to hold, the host must:
+ *   - poll between turns, and wake each connection that has input;
+ *   - never read more than a visit's bytes, which unmux_pump() sees to;
+ *   - call unmux_queue_end_turn() when a shared output is full;
+ *   - have a clock that ticks many times in a turn. With any other, waits are longer.
  *
- *   a turn takes at most                                T + V
- *   a message of work W is done within                  2 (W + X) + 6 V
- *     and within W + X while the head start lasts. X is other messages' work meanwhile, and never
- *     a backlog's. If a look is enough, X is only looks: two for each that was woken before it
- *   a round of the backlogs takes about 4 T N, at most  R = (8 T + V) N
- *   any connection is visited within                    8 (R + 512 T + 2 V)
- *
- * V is at most 128 frames. While costs are steady it is at most T / 2 + 4 S, where S is a visit of
- * one frame. If S is also under a quarter of its stay, a backlog ends that with at most 2 KiB read
- * and not drained, and with none unless its frames are so costly that 2 KiB fills a stay.
- *
- * For these to hold, the host:
- *   - polls between turns, and wakes each connection that has input;
- *   - never reads more than a visit's bytes, as the pump does;
- *   - keeps a connection queued until its input has truly run dry;
- *   - calls unmux_queue_end_turn() when a shared output is full;
- *   - has a clock that is fine beside T. Any other starves nobody, but stretches the times.
+ * With N connections queued, a wake, a removal or a visit costs O(log N), amortised.
  */
 #ifndef UNMUX_QUEUE_H
 #define UNMUX_QUEUE_H
@@ -56,24 +51,62 @@ extern "C" {
 /* A turn that is long beside the poll that follows it, and short beside a trip over a network. */
 #define UNMUX_TURN_NS 50000
 
-/* One per connection. Zero it and set `context`. While queued it must not move or be freed. */
+/* One per connection. Zero it and set `context`. While queued it must not move or be freed. Keep it
+ * for the connection's whole life, since it remembers how busy the connection has been. */
 typedef struct unmux_node {
     void *context; /* passed to the serve function */
 
-    struct unmux_node *next_, *prev_; /* private from here on */
-    uint64_t grown_;
-    uint32_t bytes_, frames_, span_, floor_;
-    uint32_t allowance_, limit_, stayed_, looked_;
+    /* The rest is private, and unmux_queue.c defines its terms. Work is in 65,536ths of a turn. */
+    struct unmux_node *next_;   /* in the round; null unless it is queued */
+    struct unmux_node *prev_;   /* in the round */
+    struct unmux_node *parent_; /* in the lane's heap */
+    struct unmux_node *left_;   /* in the lane's heap */
+    struct unmux_node *right_;  /* in the lane's heap */
+    uint64_t use_;              /* work charged to it lately; it fades with time */
+    uint64_t use_floor_;        /* work; its rank takes the greater of this and use_ */
+    uint64_t faded_at_;         /* the queue's charged_ + idle_ when use_ last faded */
+    uint64_t woke_at_;          /* the queue's charged_ when it joined the queue */
+    uint32_t sample_work_;      /* the work of its last visits; 0 if it has had none */
+    uint32_t sample_bytes_;     /* bytes drained in that work */
+    uint32_t sample_frames_;    /* frames drained in that work */
+    uint32_t overhead_;         /* work that even its smallest visit takes */
+    bool was_woken_;            /* ever; tells a new node from a freed one at its address */
+    bool has_backlog_;          /* it has outlasted a slice, and has not run dry since */
 } unmux_node;
+
+/* Private: a run of visits to one connection. */
+typedef struct unmux_slice_ {
+    unmux_node *node;     /* null when no slice is under way */
+    uint64_t target_work; /* work that it should take */
+    uint64_t max_work;    /* work at which it ends, even with bytes left */
+    uint64_t work;        /* work that it has taken */
+    uint64_t bytes;       /* bytes that it has drained */
+    uint64_t bytes_left;  /* bytes that it may still read and drain: its allowance */
+} unmux_slice_;
 
 /* One per event loop. Zeroed, it is empty. All of it is private. */
 typedef struct unmux_queue {
-    unmux_node *lists_[4];
-    uint64_t leads_[3], age_, time_, wait_, room_, taken_;
-    uintptr_t serving_;
-    unsigned list_;
-    bool removed_, again_, ended_, filled_;
-    uint8_t stays_[2];
+    unmux_node *first_;    /* the front of the round */
+    unmux_node *lowest_;   /* the top of the lane's heap */
+    unmux_slice_ round_;   /* the round's slice */
+    unmux_slice_ lane_;    /* the lane's slice */
+    size_t queued_count_;  /* connections in the round */
+    size_t backlog_count_; /* how many of those have a backlog */
+    uint64_t lane_debt_;   /* work; the lane's credit is its maximum less this */
+    uint64_t charged_;     /* all the work charged so far; it may wrap */
+    uint64_t idle_;        /* all the time for which nobody was queued, as work; it may wrap */
+    uint64_t clock_;       /* the host's clock when it was last read, in nanoseconds */
+
+    uint64_t output_wait_; /* the last wait for room in a full output, as work */
+    uint64_t output_room_; /* bytes drained between that wait and the one before it */
+    uint64_t output_used_; /* bytes drained since that wait */
+
+    uintptr_t serving_;           /* the address of the node being visited, or 0 */
+    unmux_slice_ *serving_slice_; /* the slice of that visit */
+    bool woken_again_;            /* that node has been woken during its visit */
+    bool turn_ended_;             /* unmux_queue_end_turn() has been called in this turn */
+    bool was_full_;               /* that call ended the last turn, with connections queued */
+    bool was_empty_;              /* the queue has been empty since the last turn ended */
 } unmux_queue;
 
 /* Reads and drains one connection within the budget, and subtracts what it spent: unmux_drain()
@@ -86,36 +119,36 @@ typedef unmux_status unmux_serve(void *context, unmux_budget *budget);
 typedef uint64_t unmux_clock(void);
 
 /* Queues a connection that has input, or whose sink has room again. Waking a queued one is
- * harmless, and waking the one being served keeps it queued whatever it returns. O(1). */
+ * harmless, and waking the one being served keeps it queued whatever it returns. */
 void unmux_queue_wake(unmux_queue *queue, unmux_node *node);
 
-/* Takes a connection out of the queue, if it is in it. Call this before freeing the node. O(1). */
+/* Takes a connection out of the queue, if it is in it. Call this before freeing the node. */
 void unmux_queue_remove(unmux_queue *queue, unmux_node *node);
 
 /* Whether any connection is queued. While one is, the host must poll without sleeping and take
- * turns, since bytes left in its own buffers raise no readiness event. Start each turn only after
- * the loop has polled: in libevent, from a timer of zero and never from event_active(). */
+ * turns, since bytes left in its own buffers raise no readiness event. (For the one exception, see
+ * unmux_queue_end_turn().) Start each turn only after the loop has polled: in libevent, from a
+ * timer of zero and never from event_active(). */
 bool unmux_queue_pending(const unmux_queue *queue);
 
 /* Serves connections until `duration` nanoseconds have passed or none is left, and returns
- * unmux_queue_pending(). A duration of 0 stands for UNMUX_TURN_NS, and one over a second for that.
+ * unmux_queue_pending(). Pass 0 for the default, UNMUX_TURN_NS. Durations are capped at one second.
+ * If even an empty visit takes half a turn, choose a longer one.
  *
- * It reads the clock at the start and after each visit, and sizes each connection's budget so that
- * a visit takes about T / 4 + S. If even an empty visit takes half a turn, choose a longer one.
- * Each visit is O(1). Work is counted too, so whatever the clock says, a turn ends after 32 bytes
- * or half a frame for each nanosecond. */
+ * It reads the clock at the start and after each visit. It also counts bytes and frames, so that a
+ * turn ends even if the clock stands still. */
 bool unmux_queue_turn_for(unmux_queue *queue, uint64_t duration, unmux_clock *now,
                           unmux_serve *serve);
 
-/* The same for a host with no clock: serves until the budget is spent, and never beyond it. T is
- * the budget, V is at most T, and a backlog's stay is about one T. Each visit is charged at least
- * one frame. A count of 0 stands for UNMUX_TURN_BYTES or UNMUX_TURN_FRAMES. */
+/* The same for a host with no clock: serves until the budget is spent, and never beyond it. Shares
+ * are then of the budget, and not of time. Each visit is charged at least one frame. Pass a count
+ * of 0 for its default, UNMUX_TURN_BYTES or UNMUX_TURN_FRAMES. */
 bool unmux_queue_turn(unmux_queue *queue, unmux_budget budget, unmux_serve *serve);
 
-/* From a serve function or its sink: makes this visit the turn's last, as when an output that all
- * connections share is full. The host may then sleep until it has room, with connections still
- * queued. While turns keep ending so, each byte costs its part of the last such wait (one to 512
- * turns), so the output is what gets shared. Outside a turn it does nothing. */
+/* From a serve function or its sink: makes this visit the turn's last. Call it when an output that
+ * all connections share is full. The host may then sleep until the output has room, with
+ * connections still queued. While turns keep ending this way, the queue shares the output's bytes
+ * instead of the loop's time. Outside a turn the call does nothing. */
 void unmux_queue_end_turn(unmux_queue *queue);
 
 #ifdef __cplusplus

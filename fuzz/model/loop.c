@@ -6,11 +6,17 @@
 
 struct loop loop;
 
+/* The watched sockets that may be readable, in the order in which they became so. */
 static struct {
-    uint64_t size, wait_ns, filled_at;
-    uint64_t taken, filling; /* since it was last full, and between the last two times */
-    double wait;
-    bool full;
+    sender *first;
+    sender **end;
+    uint64_t polls;
+} ready;
+
+static struct {
+    uint64_t size;
+    uint64_t room;
+    uint64_t wait_ns;
 } output;
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -23,79 +29,130 @@ static uint64_t most(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-unmux_status count_frames(sender *s, unmux_budget *budget)
+static void note_readable(sender *s)
+{
+    if (s->is_ready || s->is_unwatched || s->read == s->sent)
+        return;
+    s->is_ready = true;
+    s->next_ready = NULL;
+    *ready.end = s;
+    ready.end = &s->next_ready;
+}
+
+void send_bytes(sender *s, uint64_t size)
+{
+    s->sent += size;
+    note_readable(s);
+}
+
+static void watch(sender *s, bool on)
+{
+    if (s->is_unwatched == on)
+        turns.time += loop.watch_ns;
+    s->is_unwatched = !on;
+    note_readable(s);
+}
+
+/* Like epoll, it reports a socket again for as long as that is readable. */
+static void poll_sockets(void (*on_readable)(sender *s))
+{
+    turns.time += loop.poll_ns;
+    if (loop.send_what_is_due)
+        loop.send_what_is_due();
+
+    sender *next = ready.first;
+
+    ready.first = NULL;
+    ready.end = &ready.first;
+    ready.polls++;
+    while (next) {
+        sender *s = next;
+
+        next = s->next_ready;
+        s->is_ready = false;
+        if (s->read < s->sent) {
+            turns.time += loop.event_ns;
+            on_readable(s);
+            note_readable(s);
+        }
+    }
+}
+
+/* Returns false if the read is short, which tells the host that the socket has run dry. */
+static bool read_socket(sender *s, uint64_t wanted)
+{
+    const traffic *t = s->traffic;
+
+    if (s->refilled_at != ready.polls) {
+        s->refilled_at = ready.polls;
+        s->socket_end = s->read + (t->socket_size ? t->socket_size : ENDLESS);
+    }
+    const uint64_t got = least(wanted, least(s->sent, s->socket_end) - s->read);
+
+    turns.time += t->read_ns;
+    s->read += got;
+    return got == wanted;
+}
+
+/* Does to the buffer what unmux_drain() would, in constant time. */
+static unmux_status drain_buffer(sender *s, unmux_budget *budget)
 {
     const traffic *t = s->traffic;
     const uint64_t begun = s->drained % t->frame_size;
-    const uint64_t readable = least(budget->bytes, s->sent - s->drained);
-    const uint64_t wanted = least(readable, (uint64_t)budget->frames * t->frame_size - begun);
-    const uint64_t bytes = least(wanted, loop.room);
-    const uint64_t frames = bytes > 0 ? (begun + bytes - 1) / t->frame_size + 1 : 0;
+    const uint64_t allowed = least(budget->bytes, s->read - s->drained);
+    const uint64_t frames_end = (uint64_t)budget->frames * t->frame_size;
+    const uint64_t offered = least(allowed, frames_end - least(begun, frames_end));
+    const uint64_t bytes = least(offered, output.room);
+    const uint64_t calls = bytes > 0 ? (begun + bytes - 1) / t->frame_size + 1 : 0;
+    const uint64_t frames = (begun + bytes) / t->frame_size;
 
-    turns.time += t->read_ns + frames * t->frame_ns + bytes * t->kib_ns / 1024;
-    if (s->drained + bytes > s->read)
-        s->read = s->drained + readable;
+    turns.time += calls * t->call_ns + frames * t->frame_ns + bytes * t->kib_ns / 1024;
     s->drained += bytes;
-    loop.room -= bytes;
+    output.room -= bytes;
     budget->bytes -= (size_t)bytes;
-    budget->frames -= (size_t)frames;
-    if (bytes < wanted)
+    budget->frames -= (size_t)calls;
+    if (bytes < offered)
         return UNMUX_BLOCKED;
-    return s->drained < s->sent ? UNMUX_YIELDED : UNMUX_NEED_INPUT;
+    return s->drained < s->read ? UNMUX_YIELDED : UNMUX_NEED_INPUT;
 }
 
-/* What part of a turn some work is. */
-static double cost_of(unmux_budget used, uint64_t ns)
+/* Reads and drains as unmux_pump() would. UNMUX_NEED_INPUT means that the socket has run dry. */
+static unmux_status pump(sender *s, unmux_budget *budget)
 {
-    const double bytes = (double)used.bytes / (double)turns.budget.bytes;
-    const double frames = (double)most(used.frames, 1) / (double)turns.budget.frames;
-    const double counted = bytes > frames ? bytes : frames;
-    const double timed = turns.pace.clock == NO_CLOCK ? 0 : (double)ns / (double)turns.duration;
+    bool is_dry = false;
 
-    return timed > counted ? timed : counted;
+    while (!is_dry) {
+        if (budget->bytes == 0)
+            return UNMUX_YIELDED;
+        if (s->drained == s->read)
+            is_dry = !read_socket(s, least(budget->bytes, BUFFER_SIZE));
+
+        const unmux_status status = drain_buffer(s, budget);
+
+        if (status != UNMUX_NEED_INPUT)
+            return status;
+    }
+    return UNMUX_NEED_INPUT;
 }
 
-/* Each byte's part of the last wait for the output, while that keeps filling. */
-static double cost_of_output(size_t bytes)
+static bool holds_buffer(const sender *s)
 {
-    output.taken += bytes;
-    return output.taken < 2 * output.filling ? output.wait * (double)bytes / (double)output.filling
-                                             : 0;
+    return s->read - s->drained > SCRAP_SIZE;
 }
 
-static double cost_of_frames(const traffic *t, size_t frames)
+static void record_visit(const visit *v)
 {
-    return cost_of((unmux_budget){(size_t)least(t->frame_size, 2048), 1},
-                   t->read_ns + frames * (t->frame_ns + (t->frame_size * t->kib_ns + 1023) / 1024));
-}
+    sender *s = v->sender;
 
-static unmux_status serve(void *context, unmux_budget *budget)
-{
-    sender *s = context;
-    const unmux_budget grant = *budget;
-    const uint64_t start = turns.time;
-
-    loop.holders -= s->read - s->drained > 2048;
-    const unmux_status status = loop.drain(s, budget);
-    const unmux_budget used = {grant.bytes - budget->bytes, grant.frames - budget->frames};
-
-    loop.holders += s->read - s->drained > 2048;
-    loop.most_holders = (size_t)most(loop.most_holders, loop.holders);
-    output.full = status == UNMUX_BLOCKED;
-    NOTE("  Visit to %p: %zu of %zu frames, %zu of %zu bytes, %" PRIu64 " ns", context, used.frames,
-         grant.frames, used.bytes, grant.bytes, turns.time - start);
-    const double work = cost_of(used, turns.time - start), wait = cost_of_output(used.bytes);
-
-    check_visit(&s->account, used, work > wait ? work : wait, s->read - s->drained);
-    s->work += turns.time - start;
-    s->longest_gap = most(s->longest_gap, start - s->served_at);
+    s->work += v->ns;
+    s->longest_gap = most(s->longest_gap, turns.time - v->ns - s->served_at);
     s->served_at = turns.time;
-    if (output.full)
-        end_turn();
     if (loop.after_visit)
-        loop.after_visit(s);
-    if (status == UNMUX_NEED_INPUT)
-        return status;
+        loop.after_visit(v);
+}
+
+static unmux_status stay_queued(sender *s)
+{
     if (s->traffic->habit == YIELDS)
         return UNMUX_YIELDED;
     if (s->traffic->habit == REMOVES_AND_WAKES_ITSELF)
@@ -104,56 +161,95 @@ static unmux_status serve(void *context, unmux_budget *budget)
     return UNMUX_BLOCKED;
 }
 
-void start_loop(pace chosen)
+static unmux_status serve(void *context, unmux_budget *budget)
 {
-    loop = (struct loop){.drain = count_frames, .room = ENDLESS};
-    memset(&output, 0, sizeof output);
-    start_turns(serve);
-    set_pace(chosen);
-    start_bounds();
+    sender *s = context;
+    const unmux_budget grant = *budget;
+    const uint64_t start = turns.time;
+
+    if (loop.send_what_is_due)
+        loop.send_what_is_due();
+    turns.time += s->traffic->visit_ns;
+    loop.buffers -= holds_buffer(s);
+    const unmux_status status = pump(s, budget);
+    const unmux_budget used = {grant.bytes - budget->bytes, grant.frames - budget->frames};
+
+    loop.buffers += holds_buffer(s);
+    loop.most_buffers = (size_t)most(loop.most_buffers, loop.buffers);
+    if (status == UNMUX_NEED_INPUT)
+        watch(s, true);
+    if (status == UNMUX_BLOCKED) {
+        loop.output_is_full = true;
+        end_turn();
+    }
+    NOTE("  Visit to %p: %zu of %zu frames, %zu of %zu bytes, %" PRIu64 " ns", context, used.frames,
+         grant.frames, used.bytes, grant.bytes, turns.time - start);
+    record_visit(&(visit){s, used, turns.time - start, status != UNMUX_NEED_INPUT});
+    return status == UNMUX_NEED_INPUT ? status : stay_queued(s);
 }
 
-void send_bytes(sender *s, uint64_t size)
+static void wake(sender *s)
 {
-    if (s->sent == 0)
-        allow_for_frames(cost_of_frames(s->traffic, 1));
-    s->sent += size;
-    if (!s->member.queued)
-        note_waking(&s->account, size == ENDLESS);
+    if (s->member.queued) /* or else every poll would report it until it is served */
+        watch(s, false);
     wake_member(&s->member);
 }
 
-void change_traffic(const traffic *t)
+void start_loop(pace chosen)
 {
-    allow_for_change(cost_of_frames(t, 128));
+    loop = (struct loop){.poll_ns = US, .event_ns = 300, .watch_ns = 700};
+    ready.first = NULL;
+    ready.end = &ready.first;
+    ready.polls = 1;
+    limit_output(ENDLESS, 0);
+    start_turns(serve);
+    set_pace(chosen);
 }
 
 void limit_output(uint64_t size, uint64_t wait_ns)
 {
-    loop.room = output.size = size;
+    output.size = size;
+    output.room = size;
     output.wait_ns = wait_ns;
 }
 
-static void empty_output(void)
+bool loop_is_idle(void)
 {
-    const double wait = cost_of((unmux_budget){0, 0}, turns.time - output.filled_at);
-
-    loop.room = output.size;
-    output.wait = wait < 1 ? 1 : wait < 512 ? wait : 512;
-    output.filling = output.taken;
-    output.taken = 0;
-    output.full = false;
-    allow_for_change(2 * output.wait);
+    for (const sender *s = ready.first; s; s = s->next_ready)
+        if (s->read < s->sent)
+            return false;
+    return turns.queued == 0;
 }
 
 void run_turn(void)
 {
+    poll_sockets(wake);
+    if (loop.before_turn)
+        loop.before_turn();
+
     const uint64_t start = turns.time;
 
-    if (output.full)
-        empty_output();
+    loop.output_is_full = false;
     take_turn();
     loop.longest_turn = most(loop.longest_turn, turns.time - start);
-    output.filled_at = turns.time;
-    turns.time += output.full ? output.wait_ns : US;
+    if (loop.output_is_full) {
+        turns.time += output.wait_ns;
+        output.room = output.size;
+    }
+}
+
+static void drain_one_read(sender *s)
+{
+    const uint64_t start = turns.time;
+
+    if (loop.send_what_is_due)
+        loop.send_what_is_due();
+    read_socket(s, BUFFER_SIZE);
+    drain_buffer(s, &(unmux_budget){BUFFER_SIZE, BUFFER_SIZE});
+    record_visit(&(visit){.sender = s, .ns = turns.time - start});
+}
+
+void run_one_read(void)
+{
+    poll_sockets(drain_one_read);
 }

@@ -1,69 +1,97 @@
-/* A simulated event loop on the virtual clock of turns.h. Its senders spend time as their traffic
- * says, and bounds.h checks every visit. */
+/* A simulated event loop on the virtual clock of turns.h: senders, their sockets, a poll, and a
+ * host that treats them as the manual advises. The tests, the fuzz targets and the benchmark of
+ * the queue's promise all run on it. */
 #ifndef MODEL_LOOP_H
 #define MODEL_LOOP_H
 
-#include "bounds.h"
 #include "turns.h"
-#include "unmux_pump.h"
 
 #define US UINT64_C(1000)
 #define MS (1000 * US)
-#define ENDLESS (UINT64_MAX / 2) /* bytes */
+#define ENDLESS (UINT64_MAX / 4) /* bytes */
 
-/* How a sender that has more says so. */
+enum {
+    BUFFER_SIZE = 65536, /* of a host's buffer, and of a usual socket */
+    SCRAP_SIZE = 2048    /* a host copies so few undrained bytes aside, and holds no buffer */
+};
+
+/* How a serve function says that its connection has more. */
 typedef enum habit {
     YIELDS,
     WAKES_ITSELF,
     REMOVES_AND_WAKES_ITSELF
 } habit;
 
-/* Call change_traffic() after changing one that is in use. */
+/* What a connection sends, and what that costs the loop. */
 typedef struct traffic {
-    size_t frame_size;         /* with its header */
-    uint64_t frame_ns, kib_ns; /* for each call of the sink, and each KiB that it takes */
-    uint64_t read_ns;
+    size_t frame_size;  /* with its header */
+    size_t socket_size; /* the sender refills its socket only at a poll; 0 means no limit */
+    uint64_t visit_ns;  /* for each visit, whatever it does */
+    uint64_t read_ns;   /* for each read */
+    uint64_t call_ns;   /* for each call of the sink, so a frame that is cut pays twice */
+    uint64_t frame_ns;  /* for each frame that the sink completes */
+    uint64_t kib_ns;    /* for each KiB that it takes */
     habit habit;
 } traffic;
 
-/* Zero it, and set `traffic`. */
+/* One connection. Zero it, and set `traffic`. */
 typedef struct sender {
     member member;
     const traffic *traffic;
-    uint64_t sent, read, drained;          /* bytes */
-    uint64_t work, served_at, longest_gap; /* nanoseconds; a gap is between two visits */
-    account account;
-    unmux_connection connection;
-    size_t frame_size, frame_at; /* of the frame that the pump is reading */
+
+    uint64_t sent;    /* bytes, like the next two */
+    uint64_t read;    /* by the host */
+    uint64_t drained; /* to the sink */
+
+    uint64_t work;        /* nanoseconds spent on it */
+    uint64_t served_at;   /* the end of its last visit */
+    uint64_t longest_gap; /* between two visits */
+
+    /* The loop's own. */
+    uint64_t refilled_at; /* the poll at which `socket_end` was set */
+    uint64_t socket_end;  /* what `read` can reach before the next poll */
+    struct sender *next_ready;
+    bool is_ready;
+    bool is_unwatched;
 } sender;
 
-/* Drains a sender as the pump would, in constant time: one read a visit, into a buffer with no end.
- */
-unmux_status count_frames(sender *s, unmux_budget *budget);
-
-/* Drains real frames through the pump, into a borrowed buffer of 64 KiB. A sender that is given up
- * with input unread must return that. */
-unmux_status pump_frames(sender *s, unmux_budget *budget);
-void return_buffer(sender *s);
+typedef struct visit {
+    sender *sender;
+    unmux_budget used;
+    uint64_t ns;
+    bool has_more; /* it stays queued */
+} visit;
 
 extern struct loop {
-    /* Set these after start_loop(). */
-    unmux_status (*drain)(sender *s, unmux_budget *budget);
-    void (*after_visit)(sender *s); /* or null */
+    /* What a poll costs. start_loop() sets figures that are typical of epoll. */
+    uint64_t poll_ns;
+    uint64_t event_ns; /* for each socket that it reports */
+    uint64_t watch_ns; /* to add a socket to the watched set, or to take it out */
 
-    uint64_t room; /* in the shared output */
+    /* Set these after start_loop(), or leave them null. */
+    void (*send_what_is_due)(void); /* called before each poll and each visit */
+    void (*before_turn)(void);
+    void (*after_visit)(const visit *v);
+
     uint64_t longest_turn;
-    size_t holders, most_holders; /* senders with over 2 KiB read and not drained */
+    bool output_is_full; /* it ended the last turn */
+    size_t buffers;      /* held between visits */
+    size_t most_buffers;
 } loop;
 
 void start_loop(pace chosen);
 void send_bytes(sender *s, uint64_t size);
-void change_traffic(const traffic *t);
 
 /* From now on all share an output that takes `size` bytes, and then `wait_ns` to empty. */
 void limit_output(uint64_t size, uint64_t wait_ns);
 
-/* Takes a turn, and then waits for the output if that is full, or else polls for a microsecond. */
+/* Whether a poll would sleep. */
+bool loop_is_idle(void);
+
+/* One pass of the loop: polls, takes a turn of the queue, and waits if the output is full. */
 void run_turn(void);
+
+/* One pass of the queue's best simple rival: polls, and drains one read of each ready socket. */
+void run_one_read(void);
 
 #endif

@@ -10,12 +10,16 @@
 struct turns turns;
 
 static struct {
-    unmux_queue queue;
     unmux_serve *serve;
-    uint64_t start, reading;
-    size_t all_readings, readings, visits;
-    uintptr_t serving; /* not a pointer, since the member may be freed */
-    bool removed, again, ended;
+    size_t all_readings; /* of the clock */
+    size_t readings;     /* in this turn */
+    size_t visits;       /* in this turn */
+    uint64_t start;      /* the turn's first reading */
+    uint64_t reading;    /* its latest */
+    uintptr_t serving;   /* not a pointer, since the member may be freed */
+    bool removed;        /* that member, during its visit */
+    bool again;          /* it has been woken during its visit */
+    bool ended;          /* the turn, by end_turn() */
 } host;
 
 void start_turns(unmux_serve *serve)
@@ -88,8 +92,8 @@ void wake_member(member *m)
     }
     m->node.context = m;
     set_queued(m, true);
-    unmux_queue_wake(&host.queue, &m->node);
-    CHECK(unmux_queue_pending(&host.queue));
+    unmux_queue_wake(&turns.queue, &m->node);
+    CHECK(unmux_queue_pending(&turns.queue));
 }
 
 void remove_member(member *m)
@@ -97,14 +101,14 @@ void remove_member(member *m)
     if ((uintptr_t)m == host.serving)
         host.removed = true;
     set_queued(m, false);
-    unmux_queue_remove(&host.queue, &m->node);
-    CHECK_EQ(unmux_queue_pending(&host.queue), turns.queued > 0);
+    unmux_queue_remove(&turns.queue, &m->node);
+    CHECK_EQ(unmux_queue_pending(&turns.queue), turns.queued > 0);
 }
 
 void end_turn(void)
 {
     host.ended = true;
-    unmux_queue_end_turn(&host.queue);
+    unmux_queue_end_turn(&turns.queue);
 }
 
 static void expect_room_for(unmux_budget grant)
@@ -119,7 +123,7 @@ static void expect_room_for(unmux_budget grant)
     }
 }
 
-static unmux_status visit(void *context, unmux_budget *budget)
+static unmux_status checked_serve(void *context, unmux_budget *budget)
 {
     member *m = context;
     const unmux_budget grant = *budget;
@@ -148,11 +152,11 @@ bool take_turn(void)
     host.readings = host.visits = 0;
     host.ended = false;
     const bool more =
-        timed ? unmux_queue_turn_for(&host.queue, turns.pace.duration, read_clock, visit)
-              : unmux_queue_turn(&host.queue, turns.pace.budget, visit);
+        timed ? unmux_queue_turn_for(&turns.queue, turns.pace.duration, read_clock, checked_serve)
+              : unmux_queue_turn(&turns.queue, turns.pace.budget, checked_serve);
 
     CHECK_EQ(more, turns.queued > 0);
-    CHECK_EQ(unmux_queue_pending(&host.queue), more);
+    CHECK_EQ(unmux_queue_pending(&turns.queue), more);
     CHECK_EQ(host.readings, timed ? host.visits + 1 : 0);
     CHECK(!more || host.ended || turns.spent.bytes == turns.budget.bytes ||
           turns.spent.frames == turns.budget.frames ||

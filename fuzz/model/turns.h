@@ -15,8 +15,7 @@ typedef enum clock_kind {
     WRAPPING_CLOCK /* it passes 2^64 after a second */
 } clock_kind;
 
-/* How turns are bounded. The budget and the duration are as the kernel gets them, so they may be 0.
- */
+/* How turns are bounded. The kernel gets the budget or the duration as it is, even if it is 0. */
 typedef struct pace {
     clock_kind clock;
     unmux_budget budget;
@@ -30,21 +29,25 @@ typedef struct member {
     bool queued;
 } member;
 
-/* Others change only `time`. */
+/* Between turns, this and the members are all the state that there is, so copies of them can
+ * restore an earlier one. */
 extern struct turns {
+    uint64_t time; /* the true time; work and waiting add to it */
+
     pace pace;
-    unmux_budget budget; /* the pace's limits, as the header says that they are understood */
-    uint64_t duration;
-    unmux_budget spent; /* in this turn */
-    uint64_t time;      /* the true time, which work and waiting add to */
+    uint64_t duration;   /* the pace's, with its default filled in */
+    unmux_budget budget; /* the most that a turn may do */
+    unmux_budget spent;  /* in this turn */
     size_t queued;
+    unmux_queue queue;
 } turns;
 
-/* Empties the queue. `serve` gets a member as its context, and may use all but the first three. */
+/* Empties the queue. `serve` gets a member as its context. */
 void start_turns(unmux_serve *serve);
 void set_pace(pace chosen);
 bool take_turn(void);
 
+/* These three may be called from `serve` too. */
 void wake_member(member *m);
 void remove_member(member *m);
 void end_turn(void);

@@ -24,7 +24,7 @@ JUDGES = {
     "unmux_drain.c": ("drain lines pump", "drain"),
     "unmux_lines.c": ("lines pump", "lines"),
     "unmux_pump.c": ("pump", "pump"),
-    "unmux_queue.c": ("queue drain", "queue orders messages loads"),
+    "unmux_queue.c": ("queue drain", "queue orders messages crowds services"),
     "unmux_split.c": ("split", "split paths"),
     "unmux_time.c": ("time", "time"),
 }

@@ -1,4 +1,4 @@
-/* The queue under a load that changes, against the bounds that its header states: see load.h. */
+/* The queue under a load that changes, against the promises in its header: see load.h. */
 #include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
 

@@ -1,7 +1,7 @@
 # Each is a compiler's prefix and the qemu that runs its programs.
 CROSS := s390x-linux-gnu:s390x aarch64-linux-gnu:aarch64 arm-linux-gnueabihf:arm
 # The queue's long simulations take over a minute on each. Its other tests and the drain's target run.
-CROSS_TESTS := $(filter-out loads messages fuzz-queue,$(KERNEL_TESTS))
+CROSS_TESTS := $(filter-out crowds services messages fuzz-queue,$(KERNEL_TESTS))
 STRICT := -Wall -Wextra -Wpedantic -Wconversion -Werror
 
 define cross_test

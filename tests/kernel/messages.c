@@ -1,10 +1,10 @@
-/* Whole messages, and loads that change, through the pump in a simulated event loop. A poll and a
- * read cost a microsecond each. */
+/* Whole messages, and loads that change, beside backlogs on the simulated loop. */
 #include "fuzz/model/loop.h"
 #include "tests/test.h"
 
 #define TURN (50 * US)
 #define SECOND (1000 * MS)
+#define LONGEST_MESSAGE (10 * MS) /* of work; a longer one slows down */
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum {
@@ -24,23 +24,20 @@ static void run_for(uint64_t duration)
 
 static void start(size_t backlogs, uint64_t frame_ns)
 {
-    heavy = (traffic){.frame_size = FRAME, .frame_ns = frame_ns, .read_ns = US};
-    light = (traffic){.frame_size = FRAME, .frame_ns = 100, .read_ns = US};
+    heavy = (traffic){.frame_size = FRAME, .call_ns = frame_ns, .read_ns = US};
+    light = (traffic){.frame_size = FRAME, .call_ns = 100, .read_ns = US};
     quiet = (sender){.traffic = &light};
     start_loop((pace){.clock = EXACT_CLOCK, .duration = TURN});
-    loop.drain = pump_frames;
     for (size_t i = 0; i < MOST; i++) {
-        return_buffer(&busy[i]);
         busy[i] = (sender){.traffic = &heavy};
         if (i < backlogs)
             send_bytes(&busy[i], ENDLESS);
     }
 }
 
-/* Until youth is over, and each has had its stays in the higher lists. */
-static void settle(size_t backlogs)
+/* Until the backlogs have stood for so long that they no longer compete for the lane. */
+static void settle(void)
 {
-    (void)backlogs;
     run_for(2 * SECOND);
 }
 
@@ -78,13 +75,25 @@ static void forget_shares(size_t backlogs)
         busy[i].work = 0;
 }
 
-static void expect_equal_shares(size_t backlogs)
+static uint64_t time_of(const sender *s)
+{
+    return s->work;
+}
+
+static uint64_t bytes_of(const sender *s)
+{
+    return s->drained;
+}
+
+static void expect_equal(uint64_t (*share_of)(const sender *), size_t backlogs)
 {
     uint64_t least = UINT64_MAX, most = 0;
 
     for (size_t i = 0; i < backlogs; i++) {
-        least = busy[i].work < least ? busy[i].work : least;
-        most = busy[i].work > most ? busy[i].work : most;
+        const uint64_t share = share_of(&busy[i]);
+
+        least = share < least ? share : least;
+        most = share > most ? share : most;
     }
     assert_in_range(least, most - most / 5, most);
     assert_true(least > 0);
@@ -93,10 +102,10 @@ static void expect_equal_shares(size_t backlogs)
 /* On a new connection, and on the same one 100 ms later. */
 static void expect_quick(size_t frames, uint64_t work)
 {
-    if (work > 10 * MS)
+    if (work > LONGEST_MESSAGE)
         return;
-    run_for(16 * work);
-    quiet = (sender){.traffic = &light};
+    run_for(16 * work); /* messages may have only a part of the loop */
+    quiet.member = (member){0};
     assert_in_range(send_message(frames), work, 3 * (TURN + work) + 100 * US);
     run_for(100 * MS);
     assert_in_range(send_message(frames), work, 3 * (TURN + work) + 100 * US);
@@ -109,22 +118,22 @@ TEST(a_message_waits_for_its_own_work_whatever_the_crowd)
 
     for (const size_t *crowd = crowds; crowd < crowds + COUNT(crowds); crowd++) {
         start(*crowd, US);
-        settle(*crowd);
+        settle();
         for (size_t cost = 0; cost < COUNT(costs); cost++) {
-            light.frame_ns = costs[cost];
+            light.call_ns = costs[cost];
             for (size_t size = 0; size < COUNT(sizes); size++)
                 expect_quick(sizes[size], sizes[size] * costs[cost]);
         }
-        assert_in_range(loop.most_holders, 1, 16);
+        assert_in_range(loop.most_buffers, 1, 2);
         if (*crowd <= 640)
-            expect_equal_shares(*crowd);
+            expect_equal(time_of, *crowd);
     }
 }
 
 TEST(so_does_one_huge_frame_and_it_stretches_no_turn)
 {
     start(640, US);
-    settle(640);
+    settle();
     for (light.kib_ns = 100; light.kib_ns <= 10 * US; light.kib_ns *= 10)
         for (light.frame_size = 16384; light.frame_size <= 16 << 20; light.frame_size *= 32)
             expect_quick(1, (light.frame_size - UNMUX_HEADER_SIZE) * light.kib_ns / 1024);
@@ -134,21 +143,21 @@ TEST(so_does_one_huge_frame_and_it_stretches_no_turn)
 TEST(a_sink_with_a_price_for_each_call_is_not_fed_crumbs)
 {
     start(64, US);
-    settle(64);
+    settle();
     light.frame_size = 16384;
-    for (light.frame_ns = 2 * US; light.frame_ns <= 50 * US; light.frame_ns *= 5)
+    for (light.call_ns = 2 * US; light.call_ns <= 50 * US; light.call_ns *= 5)
         for (size_t frames = 10; frames <= 1000; frames *= 10)
-            expect_quick(frames, frames * light.frame_ns);
+            expect_quick(frames, frames * light.call_ns);
 }
 
 TEST(cheap_frames_leave_no_buffers_either)
 {
     for (const size_t *crowd = crowds; crowd < crowds + COUNT(crowds); crowd++) {
         start(*crowd, 100);
-        settle(*crowd);
+        settle();
         run_for(100 * MS);
         expect_quick(1000, 100 * US);
-        assert_in_range(loop.most_holders, 1, 16);
+        assert_in_range(loop.most_buffers, 1, 2);
     }
 }
 
@@ -175,21 +184,21 @@ static void change_to(size_t frame_size, uint64_t frame_ns, uint64_t kib_ns)
 {
     const uint64_t call = frame_ns + (frame_size < 65536 ? frame_size : 65536) * kib_ns / 1024;
 
-    heavy = (traffic){frame_size, frame_ns, kib_ns, US, YIELDS};
-    change_traffic(&heavy);
+    heavy =
+        (traffic){.frame_size = frame_size, .read_ns = US, .call_ns = frame_ns, .kib_ns = kib_ns};
     loop.longest_turn = 0;
     run_for(300 * MS);
     assert_in_range(loop.longest_turn, TURN, TURN + 128 * (call + US));
 
     forget_shares(16);
     assert_in_range(send_lines(40 * MS), 0, 3 * TURN + call);
-    expect_equal_shares(16);
+    expect_equal(time_of, 16);
 }
 
 TEST(costs_and_sizes_may_change_a_thousandfold_either_way)
 {
     start(16, 20);
-    settle(16);
+    settle();
     change_to(FRAME, 20 * US, 0);
     change_to(FRAME, 20, 0);
     change_to(32, 20, 500);
@@ -203,19 +212,19 @@ TEST(costs_and_sizes_may_change_a_thousandfold_either_way)
 TEST(a_stream_of_new_connections_is_quick_and_leaves_the_backlogs_their_shares)
 {
     start(64, US);
-    settle(64);
+    settle();
     forget_shares(64);
     for (size_t i = 0; i < 5000; i++) {
         const size_t frames = 1 + i * 37 % 1000;
 
-        quiet = (sender){.traffic = &light};
+        quiet.member = (member){0};
         assert_in_range(send_message(frames), 0, 3 * (TURN + frames * 100) + 100 * US);
         run_for(8 * frames * 100);
     }
-    expect_equal_shares(64);
+    expect_equal(time_of, 64);
 }
 
-/* Whether a stay is shorter or longer than the output is large. */
+/* Whether a slice is shorter or longer than the output is large. */
 TEST(a_slow_output_is_shared_equally_and_a_message_goes_ahead)
 {
     static const uint64_t costs[] = {100, US, 3 * US, 4 * US, 6 * US, 9 * US, 50 * US};
@@ -230,6 +239,28 @@ TEST(a_slow_output_is_shared_equally_and_a_message_goes_ahead)
             assert_in_range(busy[i].longest_gap, 0, 6 * SECOND);
             assert_in_range(turns.time - busy[i].served_at, 0, 6 * SECOND);
         }
-        expect_equal_shares(50);
+        expect_equal(bytes_of, 50);
+    }
+}
+
+TEST(a_message_that_is_too_long_for_the_lane_still_gets_a_backlogs_share)
+{
+    start(64, US);
+    settle();
+    light.call_ns = 50 * US;
+    assert_in_range(send_message(4000), 200 * MS, 65 * (200 * MS));
+}
+
+/* Each time it empties a full socket in almost no time, which counts far more than the work. */
+TEST(a_connection_that_keeps_emptying_its_socket_is_never_taken_for_a_quiet_one)
+{
+    start(0, 0);
+    heavy = (traffic){.frame_size = 16384, .socket_size = BUFFER_SIZE, .kib_ns = 32};
+    set_pace((pace){.clock = EXACT_CLOCK, .duration = MS});
+    send_bytes(&busy[0], ENDLESS);
+    for (uint64_t end = 2 * SECOND; turns.time < end; run_for(MS)) {
+        send_bytes(&quiet, FRAME);
+        run_turn();
+        assert_true(turns.time < MS || quiet.served_at < busy[0].served_at);
     }
 }

@@ -1,9 +1,9 @@
-/* Every sequence of DEPTH operations on a queue of NODES connections, against a model that knows
- * only who is queued. An operation is to wake one, remove one, or take a turn of one visit in which
+/* Every sequence of DEPTH operations on a queue of NODES connections, with every check
+ * that turns.h makes. An operation is to wake one, remove one, or take a turn of one visit in which
  * the serve function does one of many things. After each sequence, all who are queued get served.
  */
+#include "fuzz/model/turns.h"
 #include "tests/test.h"
-#include "unmux_queue.h"
 
 enum {
     NODES = 3,
@@ -27,84 +27,54 @@ enum {
     OPERATIONS = 2 * NODES + DEEDS
 };
 
-/* The queue points only into this, so a copy that is put back restores an earlier state. */
-static struct world {
-    unmux_queue queue;
-    unmux_node nodes[NODES];
-    bool queued[NODES];
+static struct connections {
+    member members[NODES];
     size_t visits[NODES];
-    uint64_t now;
-} w;
+} c;
+
+typedef struct snapshot {
+    struct turns turns;
+    struct connections connections;
+} snapshot;
+
 static deed doing;
-static bool timed;
 static size_t sequences;
-
-static void wake(size_t i)
-{
-    w.nodes[i].context = &w.nodes[i];
-    w.queued[i] = true;
-    unmux_queue_wake(&w.queue, &w.nodes[i]);
-}
-
-static void take_out(size_t i)
-{
-    w.queued[i] = false;
-    unmux_queue_remove(&w.queue, &w.nodes[i]);
-}
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
-    const size_t i = (size_t)((unmux_node *)context - w.nodes);
+    member *self = context;
+    member *next = &c.members[(self - c.members + 1) % NODES];
 
-    assert_true(w.queued[i] && budget->bytes > 0 && budget->frames > 0);
-    w.visits[i]++;
-    w.now += doing == DAWDLE ? 100 * UNMUX_TURN_NS : UNMUX_TURN_NS / 10;
+    c.visits[self - c.members]++;
+    turns.time += doing == DAWDLE ? 100 * UNMUX_TURN_NS : UNMUX_TURN_NS / 10;
     budget->frames = doing == FINISH ? budget->frames - 1 : 0;
-    unmux_queue_end_turn(&w.queue);
+    end_turn();
 
     if (doing == LEAVE || doing == REJOIN || doing == REOPEN)
-        take_out(i);
+        remove_member(self);
     if (doing == REOPEN)
-        w.nodes[i] = (unmux_node){0};
+        *self = (member){0};
     if (doing == WAKE_SELF || doing == REJOIN || doing == REOPEN) {
-        wake(i);
+        wake_member(self);
         return UNMUX_BLOCKED;
     }
     if (doing == WAKE_NEXT)
-        wake((i + 1) % NODES);
+        wake_member(next);
     if (doing == REMOVE_NEXT)
-        take_out((i + 1) % NODES);
-    if (doing == FINISH)
-        w.queued[i] = false;
+        remove_member(next);
     return doing == FINISH ? UNMUX_NEED_INPUT : UNMUX_YIELDED;
-}
-
-static uint64_t now(void)
-{
-    return w.now;
-}
-
-static size_t queued(void)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < NODES; i++)
-        count += w.queued[i];
-    return count;
 }
 
 static void turn(deed what)
 {
     doing = what;
-    const bool more = timed ? unmux_queue_turn_for(&w.queue, UNMUX_TURN_NS, now, serve)
-                            : unmux_queue_turn(&w.queue, (unmux_budget){4096, 8}, serve);
-    assert_int_equal(more, queued() > 0);
+    take_turn();
 }
 
 static bool any_unserved(void)
 {
     for (size_t i = 0; i < NODES; i++)
-        if (w.queued[i] && w.visits[i] == 0)
+        if (c.members[i].queued && c.visits[i] == 0)
             return true;
     return false;
 }
@@ -112,33 +82,34 @@ static bool any_unserved(void)
 /* If all keep having more, each is soon visited; if none does, each is visited once. */
 static void check_the_future(void)
 {
-    memset(w.visits, 0, sizeof w.visits);
-    for (int turns = 0; any_unserved(); turns++) {
-        assert_true(turns < 4 * NODES);
+    memset(c.visits, 0, sizeof c.visits);
+    set_pace((pace){.clock = EXACT_CLOCK});
+    for (int count = 0; any_unserved(); count++) {
+        assert_true(count < 4 * NODES);
         turn(DAWDLE);
     }
-    for (size_t left = queued(); left > 0; left--)
+    for (size_t left = turns.queued; left > 0; left--)
         turn(FINISH);
-    assert_true(!unmux_queue_pending(&w.queue));
+    assert_true(!unmux_queue_pending(&turns.queue));
     sequences++;
 }
 
 static void apply(size_t operation)
 {
     if (operation < NODES)
-        wake(operation);
+        wake_member(&c.members[operation]);
     else if (operation < 2 * NODES)
-        take_out(operation - NODES);
+        remove_member(&c.members[operation - NODES]);
     else
         turn((deed)(operation - 2 * NODES));
-    assert_int_equal(unmux_queue_pending(&w.queue), queued() > 0);
 }
 
-/* Counts through the sequences like an odometer, from the state that `w` is in. */
+/* Counts through the sequences like an odometer, from the present state. */
 static void explore(void)
 {
-    struct world before[DEPTH] = {w};
-    size_t next[DEPTH] = {0}, expected = 1;
+    snapshot before[DEPTH] = {{turns, c}};
+    size_t next[DEPTH] = {0};
+    size_t expected = 1;
 
     sequences = 0;
     for (int depth = 0; depth >= 0;) {
@@ -146,10 +117,11 @@ static void explore(void)
             next[depth--] = 0;
             continue;
         }
-        w = before[depth];
+        turns = before[depth].turns;
+        c = before[depth].connections;
         apply(next[depth]++);
         if (depth + 1 < DEPTH)
-            before[++depth] = w;
+            before[++depth] = (snapshot){turns, c};
         else
             check_the_future();
     }
@@ -158,20 +130,25 @@ static void explore(void)
     assert_int_equal(sequences, expected);
 }
 
+static void start(pace chosen)
+{
+    memset(&c, 0, sizeof c);
+    start_turns(serve);
+    set_pace(chosen);
+}
+
 TEST(no_order_of_operations_on_an_empty_queue_loses_or_starves_anyone)
 {
-    timed = false;
-    memset(&w, 0, sizeof w);
+    start((pace){.budget = {4096, 8}});
     explore();
 }
 
 TEST(nor_does_any_on_a_backlog_and_two_that_have_just_woken)
 {
-    timed = true;
-    memset(&w, 0, sizeof w);
-    wake(0);
+    start((pace){.clock = EXACT_CLOCK});
+    wake_member(&c.members[0]);
     turn(DAWDLE);
-    wake(1);
-    wake(2);
+    wake_member(&c.members[1]);
+    wake_member(&c.members[2]);
     explore();
 }

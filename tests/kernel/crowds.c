@@ -1,5 +1,5 @@
-/* A quiet connection's wait under whole loads, in a simulated event loop. A poll and a visit cost a
- * microsecond each, and 100 quiet connections share a probe every 200 microseconds. */
+/* A quiet connection's wait while crowds of connections arrive, on the simulated loop. 100 quiet
+ * connections share a probe every 200 microseconds. */
 #include <stdlib.h>
 
 #include "fuzz/model/loop.h"
@@ -17,14 +17,13 @@ enum {
 };
 
 typedef struct load {
-    size_t connections,
-        frames;     /* each gets that many at the start, or no end of them if it is 0, */
+    size_t connections;
+    size_t frames;  /* each gets that many at the start, or no end of them if it is 0, */
     uint64_t every; /* and again this often, unless it is 0 */
-    uint64_t frame_ns, eighth_ns;
-    size_t flood;   /* the frames of a new connection that comes every microsecond */
-    size_t message; /* the frames of a probe, less 1 */
-    bool counted;
-    clock_kind clock;
+    uint64_t frame_ns;
+    uint64_t eighth_ns; /* for every eighth connection's frames, unless it is 0 */
+    size_t flood;       /* the frames of a new connection that comes every microsecond */
+    size_t message;     /* the frames of a probe, less 1 */
 } load;
 
 static sender busy[MOST], quiet[QUIET], flood[MOST];
@@ -32,8 +31,10 @@ static traffic usual, eighth, light;
 static size_t probes, probe_size, answered[QUIET];
 static uint64_t waits[PROBES];
 
-static void time_probes(sender *s)
+static void time_probes(const visit *v)
 {
+    const sender *s = v->sender;
+
     if (s->traffic != &light)
         return;
     for (size_t *done = &answered[s - quiet]; *done < s->drained / probe_size; ++*done) {
@@ -64,7 +65,7 @@ static void send_burst(load l)
     }
 }
 
-static void start(load l)
+static void start(load l, clock_kind clock)
 {
     usual = (traffic){.frame_size = FRAME, .frame_ns = l.frame_ns, .read_ns = US};
     eighth = light = usual;
@@ -78,20 +79,17 @@ static void start(load l)
     probe_size = (l.message + 1) * FRAME;
     memset(answered, 0, sizeof answered);
     memset(waits, 0xff, sizeof waits);
-    start_loop((pace){.clock = l.counted ? NO_CLOCK
-                               : l.clock ? l.clock
-                                         : EXACT_CLOCK,
-                      .duration = TURN,
-                      .jump_every = 1000});
+    start_loop((pace){.clock = clock, .duration = TURN, .jump_every = 1000});
+    loop.event_ns = loop.watch_ns = 0; /* so that every wait is the queue's doing */
     loop.after_visit = time_probes;
 }
 
-static void run(load l)
+static void run_on(clock_kind clock, load l)
 {
     size_t opened = 0;
     uint64_t next_burst = 0, next_open = 0;
 
-    for (start(l); turns.time < RUN; run_turn()) {
+    for (start(l, clock); turns.time < RUN; run_turn()) {
         if (turns.time >= next_burst) {
             send_burst(l);
             next_burst += l.every > 0 ? l.every : RUN;
@@ -100,8 +98,8 @@ static void run(load l)
         for (; l.flood > 0 && next_open <= turns.time; next_open += US) {
             sender *s = &flood[opened % MOST];
 
-            if (!s->member.queued) { /* or else it is turned away */
-                *s = (sender){.traffic = &usual};
+            if (!s->member.queued && s->drained == s->sent) { /* or else it is turned away */
+                s->member = (member){0};
                 send_bytes(s, l.flood * FRAME);
                 opened++;
             }
@@ -110,6 +108,11 @@ static void run(load l)
     for (size_t i = 0; i < PROBES; i++) /* one that was never answered counts at its age */
         waits[i] = waits[i] == UINT64_MAX ? turns.time - i * PROBE_EVERY : waits[i];
     qsort(waits, PROBES, sizeof *waits, by_size);
+}
+
+static void run(load l)
+{
+    run_on(EXACT_CLOCK, l);
 }
 
 #define P99 waits[PROBES * 99 / 100]
@@ -135,7 +138,7 @@ static void expect_quick_and_fair(load l, uint64_t worst)
     assert_in_range(least_share(l.connections), 80, 100);
 }
 
-TEST(backlogs_that_wake_together_cost_one_look_each)
+TEST(backlogs_that_wake_together_cost_one_small_read_each)
 {
     expect_quick_and_fair((load){.connections = 640, .frame_ns = 100}, MS);
     run((load){.connections = MOST, .frame_ns = 100});
@@ -144,7 +147,7 @@ TEST(backlogs_that_wake_together_cost_one_look_each)
     assert_in_range(least_share(MOST), 20, 100); /* the run is shorter than two rounds */
 }
 
-TEST(one_that_wakes_after_a_crowd_waits_for_neither_its_looks_nor_its_turns)
+TEST(one_that_wakes_after_a_crowd_waits_for_none_of_it)
 {
     run((load){.connections = MOST, .frame_ns = US});
     assert_in_range(waits[PROBES - 10], 0, 3 * TURN);
@@ -173,26 +176,23 @@ TEST(shares_are_of_time_whatever_a_frame_costs)
 
 TEST(a_flood_of_new_connections_leaves_a_backlog_at_least_an_equal_share)
 {
-    for (size_t frames = 1; frames <= 100; frames *= 10) {
+    for (size_t frames = 1; frames <= 1000; frames *= 10) {
         run((load){.connections = 1, .frame_ns = 100, .flood = frames});
         assert_in_range(busy[0].work, RUN / MOST, RUN);
     }
-    /* These become backlogs too, and it gets its share among them. */
-    run((load){.connections = 1, .frame_ns = 100, .flood = 1000});
-    assert_in_range(busy[0].work, RUN / MOST, RUN);
 }
 
 TEST(counted_turns_bound_the_wait_behind_backlogs_that_wake_together)
 {
-    run((load){.connections = 640, .frame_ns = 100, .counted = true});
+    run_on(NO_CLOCK, (load){.connections = 640, .frame_ns = 100});
     assert_in_range(WORST, 0, 15 * MS);
-    assert_in_range(least_share(640), 70, 100);
+    assert_in_range(least_share(640), 70, 100); /* the run has three or four rounds */
 }
 
 TEST(no_clock_makes_a_turn_endless_or_starves_anyone)
 {
     for (clock_kind clock = COARSE_CLOCK; clock <= WRAPPING_CLOCK; clock++) {
-        run((load){.connections = 64, .frame_ns = 100, .clock = clock});
+        run_on(clock, (load){.connections = 64, .frame_ns = 100});
         assert_in_range(loop.longest_turn, 0, 3 * MS);
         assert_in_range(WORST, 0, 30 * MS);
         assert_in_range(least_share(64), 50, 100);
