@@ -117,7 +117,7 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     assertEquals 'large findings' '' "$(find $work/findings -type f -size +63c)"
 
     cp "$top/kernel/unmux.c" kernel
-    run 0 sh -c "$replay"
+    run 0 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out")"
     rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
 }
 
@@ -148,8 +148,8 @@ test_a_users_decoder_is_held_to_the_reference() {
 }
 
 two_bugs='s/sink(h\[0\], data, used);/volatile int table[2] = {0}, big = 0x7fffffff; \
-    if (h[0] == 2) table[h[0]]++; \
-    if (h[0] == 1 \&\& h[7] == 77) big++; &/'
+    if (h[0] == 2 \&\& h[7] == 8) table[h[0]]++; \
+    if (h[0] == 1 \&\& h[7] == 9) big++; &/'
 
 test_two_bugs_are_each_reported_once_and_their_bytes_stay_text() {
     sed "$two_bugs" fuzz/adapter/example.c >"$tmp/mine.c"
@@ -159,7 +159,7 @@ test_two_bugs_are_each_reported_once_and_their_bytes_stay_text() {
         rm -rf build/campaign/adapter
         run 2 make -j2 $goal FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=2
         assertEquals 2 "$(grep -c '^FINDING' "$tmp/out")"
-        assertEquals 1 "$(grep -c '<h3>.*mine.c:[0-9:]* runtime error: index' "$(page)")"
+        assertEquals 1 "$(grep -c '<h3>.*stack-buffer-overflow in feed' "$(page)")"
         assertEquals 1 "$(grep -c '<h3>.*mine.c:[0-9:]* runtime error: signed' "$(page)")"
     done
     mv "$tmp/seeds" corpus/seeds

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import settings, signals
-from .causes import clues_to_cause
+from .causes import guilty_code, needs
 from .coverage import Profile
 from .failures import TRIAL_ENVIRONMENT, UNREPEATABLE, Failure, complexity
 from .replay import Replay, replay
@@ -22,6 +22,15 @@ class Finding:
     file: Path
     replay: Replay
     symptoms: list["Finding"] = field(default_factory=list)  # other ways in which the bug shows
+
+    def clues(self, innocent: set[str]) -> set[str]:
+        """A sanitizer names the faulty code itself, while a check only sees its effect."""
+        clues = {self.replay.place}
+        if "CHECK failed" in self.replay.headline:
+            clues |= guilty_code(self.target, self.file, innocent)
+            if settings.MINIMISE and not self.failure.out_of_time:
+                clues |= needs(self.failure.data)
+        return clues
 
     @property
     def remarks(self) -> list[str]:
@@ -69,10 +78,11 @@ def minimise(search: Search, failure: Failure, deadline: float) -> None:
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     ) as process:
-        while process.poll() is None and time.monotonic() < deadline and not signals.stop_minimising():
+        while process.poll() is None:
+            if time.monotonic() > deadline or signals.stop_minimising():
+                failure.out_of_time = True
+                process.kill()
             time.sleep(0.05)
-        failure.out_of_time = process.poll() is None
-        process.kill()
     failure.data = file.read_bytes()
 
 
@@ -83,7 +93,7 @@ def group(findings: list[Finding], innocent: set[str]) -> list[Finding]:
 
     bugs: list[tuple[set[str], list[Finding]]] = []
     for finding in findings:
-        clues = {finding.replay.place, *clues_to_cause(finding.target, finding.file, innocent)}
+        clues = finding.clues(innocent)
         members = [finding]
         for other_clues, others in [bug for bug in bugs if bug[0] & clues]:
             bugs.remove((other_clues, others))
