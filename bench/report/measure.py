@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from . import render
 from .figures.machines import describe
@@ -26,11 +27,16 @@ def make(name: str) -> bool:
 
 
 def measure(goal: Goal) -> bool:
-    (NEW / goal.description).unlink(missing_ok=True)
-    finished = make(goal.name)
-    if finished:
+    files = [NEW / name for name in goal.files]
+    for path in NEW / goal.description, *files:
+        path.unlink(missing_ok=True)
+    passed = make(goal.name)
+
+    # A bug that survives fails its goal, and is a result like any other.
+    has_verdict = goal.kind == "fuzz" and all(map(Path.exists, files))
+    if passed or has_verdict:
         describe(goal.kind, NEW / goal.description)
-    return finished
+    return passed
 
 
 def run_campaign(name: str) -> bool:

@@ -13,8 +13,9 @@ GOALS = """
 .PHONY: fuzz
 prove:
 \tprintf 'machine,proved,goals\\nz80,41,42\\n' >build/results/proof.csv
-fuzz-coverage:
-\tprintf 'file,lines\\nunmux.c,4321\\n' >build/results/fuzz-coverage.csv
+\ttest ! -e unproved
+bench-recipe:
+\tprintf 'callback,lines\\ngreedy,54321\\n' >build/results/recipe.csv
 \ttest -e mended
 fuzz:
 \tcp campaign.csv build/results/fuzz-libfuzzer.csv
@@ -36,14 +37,19 @@ class Publishing(ReportTest):
         self.assert_nothing_replaced()
 
     def test_a_goal_that_fails_costs_only_its_own_results(self) -> None:
-        printed = self.report("fuzz-coverage prove", fails=True)
-        self.assertIn("make report REPORT_GOALS='fuzz-coverage'", printed)
+        printed = self.report("bench-recipe prove", fails=True)
+        self.assertIn("make report REPORT_GOALS='bench-recipe'", printed)
         self.assert_says("41 of 42 goals for z80")
-        self.assert_never_says("4,321")
+        self.assert_never_says("54,321")
 
         self.write("mended", "")
-        self.report("fuzz-coverage")
-        self.assert_says("41 of 42 goals for z80", "4,321")
+        self.report("bench-recipe")
+        self.assert_says("41 of 42 goals for z80", "54,321")
+
+    def test_a_proof_that_fails_is_published_too(self) -> None:
+        self.write("unproved", "")
+        self.report("prove", fails=True)
+        self.assert_says("41 of 42")
 
     def test_a_campaign_with_a_finding_is_recorded(self) -> None:
         row = "libfuzzer,new,address,1,7,1,1,1"

@@ -18,12 +18,18 @@ class RandomLoad:
     one_read_p99_us: float = MISSING
     lines: float = MISSING
     one_read_lines: float = MISSING
+    busy_mean_us: float = MISSING
+    one_read_busy_mean_us: float = MISSING
     kept: float = MISSING
 
     @property
     def share(self) -> float:
         """The busy lines that unmux delivered, over those of `one-read`."""
         return ratio(self.lines, self.one_read_lines)
+
+    @property
+    def added_delay_us(self) -> float:
+        return self.busy_mean_us - self.one_read_busy_mean_us
 
 
 def read_loads(results: Path) -> list[RandomLoad]:

@@ -14,7 +14,7 @@ unset object 1
 {% endfor %}
 {% endcall %}
 
-set title "Busy lines delivered, as a share of one-read's"
+set title "Busy lines, as a share of one-read's"
 {{ style.plain_axis("[0:110<*]", "%.0f%%") }}
 {% call(name) style.curves(["unmux"], "points") %}
 {% for row in promise %}
