@@ -195,7 +195,7 @@ static size_t prepend(uint8_t *data, size_t size, const fuzz_extras *extras)
 size_t add_extras(uint8_t *data, size_t size, size_t max_size, fuzz_extras extras, uint64_t *random)
 {
     const bool had_extras = extras.mark[0] != 0;
-    const bool toggles = random_below(random, 4) == 0;
+    const bool toggles = random_below(random, 3) == 0;
 
     if (had_extras == toggles || size + FUZZ_EXTRAS > max_size)
         return size;
@@ -275,6 +275,8 @@ size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random)
     fuzz_scale scale = {0};
 
     memset(extras.padding, 0, sizeof extras.padding);
+    if (random_below(random, 2)) /* large inputs are few, so more of them get extras */
+        change_extras(&extras, 2, random);
     if (random_below(random, 4) == 0) {
         size = write_log(data, size, random);
         choose_padding(&extras, room, random);
