@@ -10,7 +10,8 @@ enum {
 
 typedef struct text {
     uint8_t *data;
-    size_t size, max_size;
+    size_t size;
+    size_t max_size;
     uint64_t *random;
 } text;
 
@@ -70,11 +71,14 @@ static void insert_frame(text *t, size_t at)
 
 static void change_frame(text *t, const ref_frame *f)
 {
-    const size_t payload = (size_t)(f->payload - t->data), at = payload - HEADER;
-    const size_t cut = below(t, f->size + 1), extra = some_length(t), stream = (size_t)f->stream;
+    const size_t payload = (size_t)(f->payload - t->data);
+    const size_t at = payload - HEADER;
+    const size_t cut = below(t, f->size + 1);
+    const size_t extra = some_length(t);
+    const size_t stream = (size_t)f->stream;
 
     switch (below(t, 9)) {
-    case 0:
+    case 0: /* remove it */
         resize(t, at, HEADER + f->size, 0);
         break;
     case 1: /* repeat it */
@@ -93,7 +97,7 @@ static void change_frame(text *t, const ref_frame *f)
             fill(t, payload + cut, extra);
         }
         break;
-    case 4:
+    case 4: /* move it to another stream */
         set_header(t, at, below(t, 4), f->size);
         break;
     case 5: /* damage it, but seldom: that hides every later frame */
@@ -113,13 +117,14 @@ static void change_frame(text *t, const ref_frame *f)
 /* Small reads, buffers and budgets are where state is lost, and one small choice rarely does it. */
 static void change_head(const text *t)
 {
-    const size_t settings = FUZZ_HEAD - FUZZ_CHOICES, scale = (size_t)2 << below(t, 8);
+    const size_t settings = FUZZ_HEAD - FUZZ_CHOICES;
+    const size_t bound = (size_t)2 << below(t, 8);
 
     if (below(t, 4))
-        t->data[below(t, settings)] = (uint8_t)below(t, scale);
+        t->data[below(t, settings)] = (uint8_t)below(t, bound);
     else
         for (size_t i = settings; i < FUZZ_HEAD; i++)
-            t->data[i] = (uint8_t)below(t, scale);
+            t->data[i] = (uint8_t)below(t, bound);
 }
 
 size_t mutate_frames(uint8_t *data, size_t size, size_t max_size, uint64_t *random)

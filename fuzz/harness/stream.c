@@ -110,7 +110,8 @@ static void expand(fuzz_input *input, const uint32_t *numbers)
     const size_t backlog = least(numbers[SCALE_BACKLOG], SCALE_MOST);
     const size_t copies = least(numbers[SCALE_COPIES], SCALE_MOST - backlog);
     const size_t length = least(numbers[SCALE_LENGTH], SCALE_MOST - backlog - copies);
-    const uint8_t *rest = input->body, *end = rest + input->size;
+    const uint8_t *rest = input->body;
+    const uint8_t *end = rest + input->size;
     const ref_stream ref =
         ref_decode_into(fuzz_scratch(REF_ROOM(input->size)), rest, input->size, UNMUX_FRAMED, 0);
     const ref_frame *frames = ref.frames;
@@ -178,7 +179,8 @@ fuzz_reader fuzz_open(fuzz_input *input)
 bool fuzz_read(fuzz_reader *r, unmux_input *in)
 {
     fuzz_input *input = r->input;
-    const size_t left = input->size - r->at, wanted = fuzz_size(fuzz_choose(input));
+    const size_t left = input->size - r->at;
+    const size_t wanted = fuzz_size(fuzz_choose(input));
     const size_t size = least(least(wanted, left), input->full_read ? input->full_read : left);
 
     if (fuzz_explaining && size > 0)

@@ -78,7 +78,8 @@ static size_t remembered(const ref_line *line)
 static bool starts_another(const ref_lines *r, const ref_line *line, const uint8_t *prefix,
                            size_t size)
 {
-    parser old = {line->start, line->start + remembered(line)}, new = {prefix, prefix + size};
+    parser old = {line->start, line->start + remembered(line)};
+    parser new = {prefix, prefix + size};
 
     if (old.at == old.end || size == 0)
         return false;
@@ -93,7 +94,8 @@ static bool starts_another(const ref_lines *r, const ref_line *line, const uint8
 /* In raw text past a whole fragment: how far it is to a repeat of the line's prefix. */
 static size_t to_repeat(const ref_lines *r, ref_line *line, const uint8_t *data, size_t size)
 {
-    const size_t own = remembered(line), latest = LONGEST_FRAGMENT - FRAGMENT;
+    const size_t own = remembered(line);
+    const size_t latest = LONGEST_FRAGMENT - FRAGMENT;
 
     if (own < 2 || 2 * own > r->capacity)
         return size;
@@ -123,7 +125,8 @@ static bool add_fragment(ref_lines *r, ref_line *line, const ref_frame *f)
 {
     const uint8_t *data = f->payload + r->at;
     const bool raw = r->stream->raw;
-    size_t size = f->size - r->at, alike = 0;
+    size_t size = f->size - r->at;
+    size_t alike = 0;
     const size_t prefix = raw || r->at == 0 ? prefix_size(r, data, size, &alike) : 0;
 
     if (!line->start) {

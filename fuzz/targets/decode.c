@@ -9,7 +9,8 @@ static const char *const words[] = {
 
 static void decode_read(fuzz_input *input, unmux_decoder *d, unmux_input in, fuzz_oracle *oracle)
 {
-    const uint8_t *start = in.data, *end = in.data + in.size;
+    const uint8_t *start = in.data;
+    const uint8_t *end = in.data + in.size;
     const bool puts_back = input->head.settings[0] & 1;
     bool put_back_all = false;
 

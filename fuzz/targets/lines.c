@@ -50,30 +50,40 @@ typedef struct checker {
     bool owed; /* the last offer was refused, so the next is taken */
 } checker;
 
+static size_t add_run(checker *c, uint8_t *body, size_t at, uint8_t byte, size_t length)
+{
+    NOTE("%zu bytes of text are inserted at %zu", length, at);
+    memset(body + at, byte, length);
+    c->runs[c->run_count].start = at;
+    c->runs[c->run_count].end = at + length;
+    c->run_count++;
+    return length;
+}
+
+/* Puts in the runs of text that the settings ask for. */
 static void stretch_body(checker *c)
 {
-    const uint8_t *set = c->input.head.settings, *from = c->input.body;
-    const size_t inserted_at = set[3] >= 248 ? set[4] % (c->input.size + 1) : SIZE_MAX;
+    const uint8_t *set = c->input.head.settings;
+    const uint8_t *from = c->input.body;
+    const size_t end = c->input.size;
+    const size_t inserted_at = set[3] >= 248 ? set[4] % (end + 1) : SIZE_MAX;
+    const bool has_marks = set[0] & RUNS && (memchr(from, 0xfe, end) || memchr(from, 0xff, end));
     size_t size = 0;
 
-    if (inserted_at == SIZE_MAX && !(set[0] & RUNS && (memchr(from, 0xfe, c->input.size) ||
-                                                       memchr(from, 0xff, c->input.size))))
+    if (inserted_at == SIZE_MAX && !has_marks)
         return;
-    uint8_t *body = fuzz_scratch(c->input.size + MAX_RUNS * LONG_RUN);
+    uint8_t *body = fuzz_scratch(end + MAX_RUNS * LONG_RUN);
 
-    for (size_t i = 0; i <= c->input.size; i++) {
-        const bool marked = i < c->input.size && set[0] & RUNS && from[i] >= 0xfe;
-        const bool run = (marked || i == inserted_at) && c->run_count < MAX_RUNS;
+    for (size_t i = 0; i <= end; i++) {
+        const bool may_add = c->run_count < MAX_RUNS;
 
-        if (run) {
-            const size_t length = marked && from[i] == 0xff ? LONG_RUN : SHORT_RUN;
-
-            NOTE("%zu bytes of text are inserted at %zu", length, size);
-            memset(body + size, marked ? '*' : 'a', length); /* only a letter could be a key */
-            c->runs[c->run_count].start = size;
-            c->runs[c->run_count++].end = size += length;
+        if (may_add && has_marks && i < end && from[i] >= 0xfe) {
+            size += add_run(c, body, size, '*', from[i] == 0xff ? LONG_RUN : SHORT_RUN);
+            continue;
         }
-        if (i < c->input.size && !(run && marked))
+        if (may_add && i == inserted_at) /* letters, which could be a key */
+            size += add_run(c, body, size, 'a', SHORT_RUN);
+        if (i < end)
             body[size++] = from[i];
     }
     c->input.body = body;
@@ -145,7 +155,8 @@ static bool sink(void *context, const unmux_line *line)
         CHECK_LE(c->last_offered, line->stream); /* stdout's, and then stderr's */
     c->last_offered = line->stream;
     c->offered++;
-    c->owed = c->refused = refuse && !(message && line->text_size == 0);
+    c->refused = refuse && !(message && line->text_size == 0);
+    c->owed = c->refused;
     if (c->refused) {
         NOTE("  The sink pushes back");
         return false;

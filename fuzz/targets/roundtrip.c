@@ -19,7 +19,8 @@ enum {
 
 /* Where size_t allows, a read is longer than 32 bits can count. */
 static const size_t longest_read = (size_t)(SIZE_MAX > UINT32_MAX ? (1ULL << 32) + 16 : 1 << 26);
-static uint8_t *header, *payload;
+static uint8_t *header;
+static uint8_t *payload; /* right after it, and unreadable */
 
 typedef struct frame {
     unmux_stream stream;
@@ -40,7 +41,8 @@ static void map_wire(void)
 static uint32_t take(fuzz_input *input, unmux_decoder *d, unmux_input in, frame f, uint32_t left)
 {
     const uint8_t *end = in.data + in.size;
-    const size_t offered = (size_t)(end - payload), size = offered < left ? offered : left;
+    const size_t offered = (size_t)(end - payload);
+    const size_t size = offered < left ? offered : left;
     size_t taken = input->head.settings[1] & 1 && left == f.length ? fuzz_choose(input) + 1U : size;
     unmux_piece piece;
 

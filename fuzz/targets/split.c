@@ -120,7 +120,8 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
         .out = &out.output, .err = e->merged ? &out.output : &err.output, .path = path};
     unmux_decoder d = e->start;
     fuzz_reader reader = fuzz_open(&input);
-    fuzz_oracle messages = {&e->ref, 0, 0}, frames = messages;
+    fuzz_oracle messages = {.ref = &e->ref};
+    fuzz_oracle frames = {.ref = &e->ref};
 
     NOTE("Split: %s path, capacities %zu and %zu, shifted by %zu and %zu, %s",
          path == UNMUX_PORTABLE ? "portable" : "AVX2", out.output.capacity, err.output.capacity,
