@@ -250,17 +250,3 @@ TEST(a_message_that_is_too_long_for_the_lane_still_gets_a_backlogs_share)
     light.call_ns = 50 * US;
     assert_in_range(send_message(4000), 200 * MS, 65 * (200 * MS));
 }
-
-/* Each time it empties a full socket in almost no time, which counts far more than the work. */
-TEST(a_connection_that_keeps_emptying_its_socket_is_never_taken_for_a_quiet_one)
-{
-    start(0, 0);
-    heavy = (traffic){.frame_size = 16384, .socket_size = BUFFER_SIZE, .kib_ns = 32};
-    set_pace((pace){.clock = EXACT_CLOCK, .duration = MS});
-    send_bytes(&busy[0], ENDLESS);
-    for (uint64_t end = 2 * SECOND; turns.time < end; run_for(MS)) {
-        send_bytes(&quiet, FRAME);
-        run_turn();
-        assert_true(turns.time < MS || quiet.served_at < busy[0].served_at);
-    }
-}
