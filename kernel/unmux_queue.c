@@ -54,12 +54,12 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
 
 /* ---- 1. Who is next: rank ---- */
 
-#define MEMORY (6000 * TURN) /* "lately" is about this long */
+#define MEMORY (12000 * TURN) /* "lately" is about this long */
 #define WAIT_DIVISOR 32
 
 /* These limits are too high to affect who goes first. They keep products within 64 bits. */
 #define MAX_USE (2048 * TURN)
-#define MAX_FADE_TIME (40 * MEMORY)
+#define MAX_FADE_TIME (20 * MEMORY)
 
 /* Lower goes first. Waiting counts *against* a connection, because only a backlog, or one of a
  * crowd, stays queued for long. Those have the round. */
@@ -249,7 +249,7 @@ static void charge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
 
 /* The least use by which a connection with a backlog is ranked. It is more than a quiet one has, so
  * a crowd of new backlogs drops behind the quiet after one slice each. */
-#define BACKLOG_USE (8 * TURN)
+#define BACKLOG_USE (16 * TURN)
 
 /* The connection leaves the queue. If it had a backlog, it keeps a floor under its use while it
  * sleeps. Otherwise a crowd that bursts once a minute would wake with the lowest ranks of all. */
@@ -313,7 +313,12 @@ static void renew_allowance(unmux_slice_ *slice)
     const uint64_t work_left = minus_or_zero(slice->target_work, slice->work);
 
     /* A sink may have a price for each call. To aim near that would cut frames into crumbs. */
-    slice->bytes_left = bytes_for(node, work_left + 4 * (uint64_t)node->overhead_);
+    const uint64_t wanted = work_left + 4 * (uint64_t)node->overhead_;
+
+    /* A small sample can mislead, as when it ends before the sink has had a whole line. */
+    const uint64_t trusted = 4 * (uint64_t)node->sample_work_;
+
+    slice->bytes_left = bytes_for(node, least(wanted, trusted));
 
     /* The estimate may be wrong. To leave the host's buffer empty the slice may run over, unless
      * what would be left is no more than a small read. */
@@ -364,7 +369,7 @@ static void advance_slice(unmux_slice_ *slice, unmux_budget used, uint64_t work)
 /* A slice prefers to end as its allowance does, when the host's buffer is empty. */
 static bool slice_is_over(const unmux_slice_ *slice)
 {
-    const uint64_t nearly_all = slice->target_work - slice->target_work / 4;
+    const uint64_t nearly_all = slice->target_work - slice->target_work / 8;
 
     return slice->work >= (slice->bytes_left == 0 ? nearly_all : slice->max_work);
 }

@@ -5,12 +5,13 @@
 /* The worst tuning that is allowed for. Lengths are in turns. */
 enum {
     LONGEST_SLICE = 128,
-    LANE_BURST = 1024,  /* what the lane may take beyond its share */
-    LANE_SHARE = 8,     /* it has one part in this many */
-    LONGEST_WAIT = 512, /* for a full output, as it is priced */
-    WAIT_DIVISOR = 32,  /* of a wait, as it counts toward rank */
-    MEMORY = 12000,     /* a sleep of this long halves a connection's use */
-    BACKLOG_USE = 16    /* what it may add to that to outlast a slice, or to empty a full socket */
+    LANE_BURST = 1024,   /* what the lane may take beyond its share */
+    FASTEST_CREDIT = 7,  /* turns of the round that earn the lane one, at best */
+    SLOWEST_CREDIT = 16, /* and at worst, after what the backlogs spend */
+    LONGEST_WAIT = 512,  /* for a full output, as it is priced */
+    WAIT_DIVISOR = 32,   /* of a wait, as it counts toward rank */
+    MEMORY = 24000,      /* a sleep of this long halves a connection's use */
+    BACKLOG_USE = 16     /* what it may add to that to outlast a slice, or to empty a full socket */
 };
 
 #define UNITS_PER_TURN 65536.0
@@ -123,7 +124,7 @@ static void begin_wait(account *a)
 
 void note_input(account *a, uint64_t bytes)
 {
-    const double slept = least(run.now.skipped - a->waiting_since.skipped, 10 * MEMORY);
+    const double slept = least(run.now.skipped - a->waiting_since.skipped, 5 * MEMORY);
 
     a->is_backlog = bytes == ENDLESS && a->sender.traffic->socket_size == 0;
     a->use *= MEMORY / (MEMORY + slept);
@@ -135,7 +136,7 @@ void note_input(account *a, uint64_t bytes)
 
 static double lane_work_beside(double round_work)
 {
-    const double charged = round_work / (LANE_SHARE - 1) + LANE_BURST + 2 + run.longest_visit;
+    const double charged = round_work / FASTEST_CREDIT + LANE_BURST + 2 + run.longest_visit;
 
     return charged * run.longest_time;
 }
@@ -175,7 +176,7 @@ static void record_visit(account *a, const visit *v, double work)
     run.now.work += work;
     if (a->is_backlog) {
         run.now.backlogs += work;
-        run.credit_spent = most(0, run.credit_spent - work / run.longest_time / (2 * LANE_SHARE));
+        run.credit_spent = most(0, run.credit_spent - work / run.longest_time / SLOWEST_CREDIT);
     } else {
         run.now.messages += credit;
         run.credit_spent += 1.1 * credit;

@@ -87,3 +87,13 @@ TEST(a_crowds_shares_are_even_from_its_first_second)
     s.warm_up_ns = 0;
     assert_true(run(s, run_turn).evenness > 0.8);
 }
+
+TEST(a_crowd_of_long_costly_lines_holds_few_buffers)
+{
+    service s = busy_service(640, 0, 1);
+
+    s.traffic.frame_size = 3500;
+    s.traffic.frame_ns = 10 * US;
+    run(s, run_turn);
+    assert_in_range(loop.most_buffers, 1, 2);
+}
