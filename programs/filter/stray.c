@@ -86,7 +86,7 @@ static void scan_byte(stray_search *s, uint8_t byte)
     }
     follow_run(s, byte);
     /* Stream 0 does not count, since any eight zeros would be a frame. */
-    if (s->offset > UNMUX_HEADER_SIZE && opens_header(older) && older != 0 && !s->over)
+    if (s->offset > UNMUX_HEADER_SIZE && opens_header(older) && older != 0)
         note_header(s, newer);
     note_wrapper(s, byte);
 }
