@@ -28,7 +28,10 @@ function hurry(t) {
     })();
     return timer;
   });
-  t.mock.method(timers, "clearInterval", (timer = {}) => (timer.cleared = true));
+  t.mock.method(timers, "clearInterval", (timer = {}) => {
+    timer.cleared = true;
+    clearInterval(timer); // an earlier test's is a real one
+  });
 }
 
 const seconds = (count) => turns(10 * count);
@@ -106,7 +109,8 @@ test("a message beside 200 backlogs waits in proportion to its size", async (t) 
   }
 });
 
-test("a full output takes a quiet stream's whole message, but not a stream of them", async () => {
+test("a full output takes a quiet stream's whole message, but not a stream of them", async (t) => {
+  t.mock.method(timers, "setInterval", () => {}); // no second passes
   const stalled = new Writable({ write() {} });
   stalled.write(Buffer.alloc(stalled.writableHighWaterMark));
   const { stream } = watch(undefined, {}, stalled);
@@ -117,6 +121,7 @@ test("a full output takes a quiet stream's whole message, but not a stream of th
     if (message === 1) assert.equal(taken(), 120);
   }
   assert.ok(taken() <= 8192);
+  await closed(stream.destroy());
 });
 
 test("an output that ends or closes early holds nobody up, and is one fault", async (t) => {
@@ -209,11 +214,11 @@ test("an output that is read only after the end gets everything, with no waiting
   const piped = (output) => [output, output.pipe(new PassThrough())];
   for (const Kind of [PassThrough, Old.PassThrough]) {
     for (const [output, end] of [alone(new Kind()), piped(new Kind())]) {
-      const stream = socketOf([repeat(ERR, 100000)]);
+      const stream = socketOf([repeat(frame(2, "e".repeat(100)), 10000)]);
       demuxStream(stream, null, output);
       await once(stream, "end");
       output.end();
-      assert.equal(await text(end), "e\n".repeat(100000));
+      assert.equal(await text(end), "e".repeat(1000000));
     }
   }
 });
