@@ -45,9 +45,6 @@ exports.wake = (node, member) => {
   schedule();
 };
 
-/** Makes the visit in progress the last before the loop polls. */
-exports.endTurn = kernel.end_turn;
-
 /**
  * Makes an exception uncaught, as it would be in any listener, but once the turn is over.
  * @param {unknown} error

@@ -28,8 +28,6 @@ const queue = require("./queue.js");
  */
 
 const MARKER = Buffer.alloc(1);
-/** A stream that gave this much without running dry probably has more on its way. */
-const LONG_RUN = 16384;
 
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
@@ -234,18 +232,12 @@ class Source {
     return this.stream.read();
   }
 
-  /**
-   * Node reads a socket only when the loop polls, so even a backlog runs dry. If it left the queue,
-   * it would come back as new, beside the quiet streams. So it keeps its place over one poll.
-   * @returns {boolean} whether it stays queued
-   */
+  /** @returns {false} */
   ranDry() {
-    const stays = this.run >= LONG_RUN && !this.ending;
     this.run = 0;
     this.restoreTimeout();
-    if (stays) queue.endTurn();
-    else this.finish();
-    return stays;
+    this.finish();
+    return false;
   }
 
   /**

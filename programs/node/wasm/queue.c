@@ -18,11 +18,6 @@ void wake(unmux_node *node)
     unmux_queue_wake(&queue, node);
 }
 
-void end_turn(void)
-{
-    unmux_queue_end_turn(&queue);
-}
-
 static uint64_t now(void)
 {
     return (uint64_t)(host_milliseconds() * 1e6);
