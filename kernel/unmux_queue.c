@@ -61,14 +61,17 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
 #define MAX_USE (2048 * TURN)
 #define MAX_FADE_TIME (20 * MEMORY)
 
-/* Lower goes first. Waiting counts *against* a connection, because only a backlog, or one of a
- * crowd, stays queued for long. Those have the round. */
+/* Waiting counts *against* a connection, because only a backlog, or one of a crowd, stays queued
+ * for long. Those have the round. */
+static uint64_t rank_for_waiting(const unmux_queue *q, const unmux_node *node)
+{
+    return (q->charged_ - node->woke_at_) / WAIT_DIVISOR;
+}
+
+/* Lower goes first. */
 static uint64_t rank(const unmux_queue *q, const unmux_node *node)
 {
-    const uint64_t use = most(node->use_, node->use_floor_);
-    const uint64_t awake = q->charged_ - node->woke_at_;
-
-    return use + awake / WAIT_DIVISOR;
+    return most(node->use_, node->use_floor_) + rank_for_waiting(q, node);
 }
 
 /* Shrinks the node's use for the time that has passed since it last did. */
@@ -220,31 +223,37 @@ static unmux_slice_ *choose_slice(unmux_queue *q)
     return &q->lane_;
 }
 
-/* ---- 1. Who is next: what service costs in use and credit ---- */
+/* ---- 1. Who is next: the end of a slice ---- */
 
 #define SURCHARGE_FACTOR 6
 #define FULL_SOCKET_BYTES 49152
 #define FULL_SOCKET_USE (16 * TURN)
 
-/* What must be added to a slice's work to make it SURCHARGE_FACTOR times as much, up to `ceiling`.
- */
-static uint64_t surcharge(const unmux_slice_ *slice, uint64_t ceiling)
+/* What must be added to a slice's work to make it SURCHARGE_FACTOR times as much, up to `limit`. */
+static uint64_t surcharge(const unmux_slice_ *slice, uint64_t limit)
 {
-    return minus_or_zero(least(SURCHARGE_FACTOR * slice->work, ceiling), slice->work);
+    return minus_or_zero(least(SURCHARGE_FACTOR * slice->work, limit), slice->work);
 }
 
-/* Two kinds of connection run dry after little work, and yet are not quiet. */
-static void charge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
+/* A connection that runs dry is not always quiet, so it may pay more than its work. */
+static void surcharge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
 {
-    /* A stream that wakes for each line. It should rank above an occasional long message, and
-     * gather its lines in the round rather than waste the loop on tiny reads in the lane. */
-    slice->node->use_ += surcharge(slice, TURN);
-    if (slice == &q->lane_)
-        q->lane_debt_ += surcharge(slice, TURN / 8);
+    unmux_node *node = slice->node;
+    const uint64_t waiting = rank_for_waiting(q, node);
 
-    /* A backlog that has only emptied its socket faster than the sender refills it. */
+    /* A steady stream should rank above an occasional long message. So lines count extra if they
+     * came a few at a time: if the slice was short, or they gathered during a long wait. */
+    node->use_ += surcharge(slice, TURN + waiting);
+
+    /* In the lane a steady stream is read a line at a time, which wastes the loop. So its slices
+     * there cost extra credit, and the more so the busier it is. */
+    if (slice == &q->lane_)
+        q->lane_debt_ += surcharge(slice, clamp(node->use_ / 128, TURN / 8, TURN));
+
+    /* A backlog may empty its socket before the sender can refill it. However little work that
+     * took, it should keep the rank of a backlog. */
     if (slice->bytes >= FULL_SOCKET_BYTES)
-        slice->node->use_ += FULL_SOCKET_USE;
+        node->use_ += FULL_SOCKET_USE + waiting;
 }
 
 /* The least use by which a connection with a backlog is ranked. It is more than a quiet one has, so
@@ -257,7 +266,7 @@ static void end_slice_dry(unmux_queue *q, unmux_slice_ *slice)
 {
     unmux_node *node = slice->node;
 
-    charge_for_running_dry(q, slice);
+    surcharge_for_running_dry(q, slice);
     leave_round(q, node);
     node->use_floor_ = node->has_backlog_ ? least(node->use_, BACKLOG_USE) : 0;
     node->has_backlog_ = false;

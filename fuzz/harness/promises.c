@@ -110,15 +110,19 @@ void note_turn(void)
     output.used = 0;
 }
 
+static double awake_for(const account *a)
+{
+    return run.now.work + run.now.skipped - a->woke_at;
+}
+
 /* Backlogs all wake in the first poll. The queue may take a long visit for a pause, and count less
  * of it, so their age may be less than the work that has been done. */
 static void begin_wait(account *a)
 {
     const double backlog_age = run.now.work / run.longest_time + run.now.skipped;
     const double credit = least(backlog_age / WAIT_DIVISOR, LANE_BURST) - run.credit_spent;
-    const double awake = run.now.work + run.now.skipped - a->woke_at;
 
-    a->headroom = credit - (a->use + BACKLOG_USE + awake / WAIT_DIVISOR);
+    a->headroom = credit - (a->use + BACKLOG_USE + awake_for(a) / WAIT_DIVISOR);
     a->waiting_since = run.now;
 }
 
@@ -171,7 +175,7 @@ static void check_steady_visit(double work)
 static void record_visit(account *a, const visit *v, double work)
 {
     const bool ran_dry = !v->has_more;
-    const double credit = work + (ran_dry ? 0.25 : 0);
+    const double credit = work + (ran_dry ? 1 : 0);
 
     run.now.work += work;
     if (a->is_backlog) {
@@ -184,9 +188,9 @@ static void record_visit(account *a, const visit *v, double work)
     a->visits++;
     a->frames += v->used.frames;
     a->work += work;
-    a->use += work + (ran_dry ? 1 : 0);
+    a->use += work + (ran_dry ? 1 + awake_for(a) / WAIT_DIVISOR : 0);
     if (ran_dry && a->sender.drained - a->drained_when_dry > BUFFER_SIZE / 2)
-        a->use += BACKLOG_USE;
+        a->use += BACKLOG_USE + awake_for(a) / WAIT_DIVISOR;
     if (ran_dry)
         a->drained_when_dry = a->sender.drained;
 }

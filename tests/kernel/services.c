@@ -97,3 +97,11 @@ TEST(a_crowd_of_long_costly_lines_holds_few_buffers)
     run(s, run_turn);
     assert_in_range(loop.most_buffers, 1, 2);
 }
+
+TEST(a_chatty_connection_goes_ahead_of_streams_that_are_only_a_few_times_heavier)
+{
+    service s = busy_service(600, 250000, 1);
+
+    s.messages_per_second = 5000;
+    expect_promise(s, 93);
+}
