@@ -85,6 +85,7 @@ static void add_group(const uint8_t bytes[GROUP_BYTES], uint8_t socket)
     t->socket_size = socket % 16 >= 8 ? (size_t)2048 << socket % 8 : 0;
     t->read_ns = turns.duration * (socket / 16) / 256;
     g->is_replaced = bytes[5] % 4 == 3;
+    t->closes = g->is_replaced && socket % 2;
     g->message = bytes[3] ? fuzz_size(bytes[3]) * t->frame_size : ENDLESS;
     g->period = g->is_replaced ? 1 : bytes[4] + 1U;
     g->accounts = fuzz_scratch(g->count * sizeof *g->accounts);

@@ -5,7 +5,8 @@
  * how many, a frame's time, a frame's size, the frames in a message (0 is endless), the turns
  * between messages, and a habit, which from 128 up adds a time for each visit.
  *
- * In the extras, each group's setting gives it a socket that runs dry, and a time for each read. */
+ * In the extras, each group's setting gives it a socket that runs dry, and a time for each read.
+ * If it is odd, connections that are replaced after one message remove themselves. */
 #ifndef FUZZ_LOAD_H
 #define FUZZ_LOAD_H
 

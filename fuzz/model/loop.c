@@ -178,6 +178,8 @@ static unmux_status serve(void *context, unmux_budget *budget)
     loop.most_buffers = (size_t)most(loop.most_buffers, loop.buffers);
     if (status == UNMUX_NEED_INPUT)
         watch(s, true);
+    if (status == UNMUX_NEED_INPUT && s->traffic->closes)
+        remove_member(&s->member);
     if (status == UNMUX_BLOCKED) {
         loop.output_is_full = true;
         end_turn();

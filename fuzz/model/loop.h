@@ -32,6 +32,7 @@ typedef struct traffic {
     uint64_t frame_ns;  /* for each frame that the sink completes */
     uint64_t kib_ns;    /* for each KiB that it takes */
     habit habit;
+    bool closes; /* when it runs dry, its serve function removes it */
 } traffic;
 
 /* One connection. Zero it, and set `traffic`. */
