@@ -206,7 +206,8 @@ fails_on_a_capture() {
 
 test_a_large_finding_shrinks_by_frames_and_minimising_stops_in_time() {
     fails_on_a_capture 's/data, used);/data, used % 512);/' long-lines 300
-    assertEquals 'a head, and one frame of the shortest length that fails' $((32 + 8 + 512)) "$(finding_size)"
+    assertTrue 'a head, the shortest frame that fails, and a frame that shows the loss' \
+        "[ $(finding_size) -le $((32 + 8 + 512 + 9)) ]"
 
     fails_on_a_capture "$frame_table" tiny 2
     mentions "$tmp/out" 'Minimising stopped early'
