@@ -12,6 +12,7 @@ from .generate import Mutant
 
 BUILD = Path("build/fuzz/generated")
 CLANG = [*shlex.split(os.environ["MUTANT_CC"]), "-Wno-everything", "-Werror=excess-initializers"]
+PLAIN = [CLANG[0], "-w", "-O2"]
 
 # tcc is over ten times as fast as clang with sanitizers, and most mutants fail a plain check. It
 # builds no AVX2 path, so the kernel's own test of the processor stays.
@@ -24,7 +25,7 @@ JUDGES = {
     "unmux_drain.c": ("drain lines pump", "drain"),
     "unmux_lines.c": ("lines pump", "lines"),
     "unmux_pump.c": ("pump", "pump"),
-    "unmux_queue.c": ("queue drain", "queue orders messages crowds services"),
+    "unmux_queue.c": ("queue drain", "queue services messages orders crowds"),
     "unmux_split.c": ("split", "split paths"),
     "unmux_time.c": ("time", "time"),
 }
@@ -44,7 +45,7 @@ def succeeds(*command: Word) -> bool:
 
 
 def passes(library: Path, *command: Word) -> bool:
-    limits = ["prlimit", "--cpu=20", "--core=0"]
+    limits = ["prlimit", "--cpu=30", "--core=0"]
     return succeeds(*limits, "env", f"LD_PRELOAD={library}", "CMOCKA_TEST_ABORT=1", *command)
 
 
@@ -75,4 +76,6 @@ def judge(mutant: Mutant) -> str:
             return "invalid"
         if not passes_seeds(targets, library):
             return "killed"
+        if not build(PLAIN, mutant, library):
+            return "invalid"
         return "survived" if passes_tests(tests, library) else "caught"

@@ -1,4 +1,4 @@
-FUZZ_SAMPLE ?= 60
+FUZZ_SAMPLE ?= 100
 FUZZ_SAMPLE_SEED ?= 1
 export FUZZ_SAMPLE FUZZ_SAMPLE_SEED
 
@@ -6,7 +6,7 @@ export FUZZ_SAMPLE FUZZ_SAMPLE_SEED
 # over it. fuzz/mutants/judge.py asks for those that it needs.
 GENERATED := build/fuzz/generated
 MUTANT_CC := $(FUZZ_CC) $(FUZZ_CHECKS_address)
-MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT)) $(GENERATED)/kernel.so
+MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT) fuzz/mutants/runner.c)
 
 $(GENERATED)/obj/%.o: %.c $(COMMON)
 	@mkdir -p $(@D)
@@ -16,13 +16,23 @@ $(GENERATED)/kernel.so: $(KERNEL) $(COMMON)
 	@mkdir -p $(@D)
 	@$(MUTANT_CC) -fPIC -shared -o $@ $(KERNEL)
 
-$(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o \
-		$(GENERATED)/obj/fuzz/mutants/runner.o $(MUTANT_SUPPORT)
+$(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o $(MUTANT_SUPPORT) \
+		$(GENERATED)/kernel.so
 	@$(MUTANT_CC) -o $@ $^ -lm
 
-$(patsubst tests/kernel/%.c,$(GENERATED)/test-%,$(wildcard tests/kernel/*.c)): $(GENERATED)/test-%: \
-		$(GENERATED)/obj/tests/kernel/%.o $(MUTANT_SUPPORT)
-	@$(MUTANT_CC) -o $@ $^ -lcmocka -lm
+# The tests are long, so they get no sanitizer.
+$(GENERATED)/plain/%.o: %.c $(COMMON)
+	@mkdir -p $(@D)
+	@$(CC) $(PROGRAM_FLAGS) -O2 -c -o $@ $<
+
+$(GENERATED)/plain/kernel.so: $(KERNEL) $(COMMON)
+	@mkdir -p $(@D)
+	@$(CC) -O2 -fPIC -shared -o $@ $(KERNEL)
+
+MUTANT_TESTS := $(patsubst tests/kernel/%.c,$(GENERATED)/test-%,$(wildcard tests/kernel/*.c))
+$(MUTANT_TESTS): $(GENERATED)/test-%: $(GENERATED)/plain/tests/kernel/%.o \
+		$(patsubst %.c,$(GENERATED)/plain/%.o,$(wildcard fuzz/model/*.c) corpus/gen.c) $(GENERATED)/plain/kernel.so
+	@$(CC) -o $@ $^ -lcmocka -lm
 
 .PHONY: fuzz-mutants
 fuzz-mutants: build/flags
