@@ -297,7 +297,7 @@ static void end_slice_unfinished(unmux_queue *q, unmux_slice_ *slice)
  * a connection holds no buffer while it waits. Both are estimated from a sample of its last visits.
  */
 
-#define VISIT_WORK (TURN / 4)
+#define VISIT_WORK (TURN / 3)
 #define SAMPLE_WORK (2 * TURN)
 #define FIRST_FRAMES 4 /* of a visit with no sample to go by */
 #define MAX_FRAMES 128 /* in case frames have become far costlier than the sample says */
@@ -349,7 +349,7 @@ static unmux_budget budget_for(unmux_slice_ *slice)
     /* Large reads are efficient, so a visit may read for the visits after it too. But if its frames
      * are few, one may be huge, and then only the bytes end the visit. So it reads less far ahead.
      */
-    const uint64_t visits_to_read_for = frames + 3;
+    const uint64_t visits_to_read_for = frames + 2;
     const uint64_t bytes = bytes_for(node, visits_to_read_for * work);
 
     return (unmux_budget){(size_t)least(bytes, slice->bytes_left), (size_t)frames};

@@ -9,8 +9,8 @@
  * the loop lately. You can rely on this:
  *
  *   Short turns    A turn ends with the visit in which its time runs out. A visit has at most 128
- *                  frames. While costs are steady it takes about a quarter of a turn, plus a call
- *                  or two of the sink. Inside a huge frame it takes about a whole turn.
+ *                  frames. While costs are steady it takes about a third of a turn, plus a call or
+ *                  two of the sink. Inside a huge frame it takes about a whole turn.
  *   No starvation  Every queued connection is visited in each round, whatever the clock does. A
  *                  round takes a few turns for each, plus whatever the lane does meanwhile.
  *   Equal shares   Over several rounds, standing backlogs get equal time, whatever their frames
