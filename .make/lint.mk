@@ -1,4 +1,4 @@
-FILES = $(shell find .ci .clusterfuzzlite .make kernel corpus programs $(wildcard examples) bench fuzz tests -type f \
+FILES = $(shell find .ci .clusterfuzzlite .make kernel corpus programs examples bench fuzz tests -type f \
 	\( $(foreach pattern,$1,-name '$(pattern)' -o) -false \) -not -path '*/node_modules/*')
 # The proof's contracts are in comments, which a formatter would break.
 C_FILES = $(filter-out tests/proof/%,$(call FILES,*.c))
@@ -11,8 +11,8 @@ build/npm/lint/installed:
 	$(call NPM_INSTALL,--ignore-scripts prettier@3.6.2 eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 \
 		typescript@5.9.3 @types/node@18.19.130)
 
-.PHONY: lint lint-format lint-tidy lint-warnings lint-js lint-other
-lint: lint-tidy lint-format lint-warnings lint-js lint-other
+.PHONY: lint lint-format lint-tidy lint-warnings lint-js lint-python lint-other
+lint: lint-tidy lint-format lint-warnings lint-js lint-python lint-other
 
 lint-format:
 	@clang-format --dry-run -Werror $(C_FILES) $(call FILES,*.h *.cc)
@@ -42,5 +42,13 @@ lint-other:
 	@mandoc -Tlint -Wwarning programs/*/*.1
 	@! gofmt -d bench/peers | grep .
 	@$(GO) vet bench/peers/stdcopy.go
-	@/usr/bin/flake8 bench/peers
-	@/usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir build/mypy bench/peers
+
+# Scripts in one folder import each other by their bare names, so each such folder is checked alone.
+MYPY := /usr/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir build/mypy
+
+lint-python:
+	@/usr/bin/flake8 --max-line-length 100 $(call FILES,*.py)
+	@$(MYPY) bench/latency
+	@$(MYPY) bench/peers
+	@$(MYPY) bench/report
+	@$(MYPY) --explicit-package-bases fuzz

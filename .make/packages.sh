@@ -30,14 +30,21 @@ needs() {
 
 packages_for() {
     case $1 in
-    all | install | conform)
+    all | install | conform | bench-promise)
         compiler=${CC:-cc}
         program gcc "${compiler%% *}"
         header libc6-dev stdio.h
         program make make
         ;;
+    libuv) needs all && header libuv1-dev uv.h ;;
+    python) path python3 /usr/bin/python3 ;;
+    pages)
+        program gnuplot-nox gnuplot
+        path python3-jinja2 /usr/lib/python3/dist-packages/jinja2
+        ;;
+    examples) needs follow && header libevent-dev event2/event.h ;;
     follow)
-        needs latency
+        needs libuv
         header libcurl4-openssl-dev curl/curl.h
         header libjansson-dev jansson.h
         ;;
@@ -49,31 +56,29 @@ packages_for() {
         program clang clang
         program lld wasm-ld
         ;;
-    latency | latency-sweep) needs all && header libuv1-dev uv.h ;;
+    latency) needs latency-sweep && program gnuplot-nox gnuplot ;;
+    latency-sweep | latency-targets) needs libuv python ;;
     bench)
         needs all
         program g++ c++
         header libbenchmark-dev benchmark/benchmark.h c++
         ;;
     bench-peers)
-        needs all node
+        needs all node python
         program hyperfine hyperfine
         program golang-go go
         path time /usr/bin/time
         path golang-github-docker-docker-dev /usr/share/gocode/src/github.com/docker/docker
         path python3-docker /usr/lib/python3/dist-packages/docker
         ;;
-    bench-node) needs node latency ;;
-    report-only)
-        program gnuplot-nox gnuplot
-        program sqlite3 sqlite3
-        ;;
-    report) needs latency bench bench-peers bench-node report-only ;;
+    bench-node) needs node libuv ;;
+    report-only | test-report) needs pages ;;
+    report) needs latency bench bench-peers bench-node pages ;;
     report-fuzz) needs fuzz-mutants prove ;;
-    test-bench) needs report shunit2 ;;
-    test-report) needs latency report-only shunit2 ;;
-    fuzz | fuzz-replay | fuzz-coverage | fuzz-seeds)
-        needs all
+    test-bench) needs report test ;;
+    fuzz | fuzz-replay | fuzz-prune | fuzz-coverage | fuzz-seeds)
+        needs all pages
+        path python3-psutil /usr/lib/python3/dist-packages/psutil
         program clang clang
         program g++ c++ # libFuzzer links the C++ library
         program llvm llvm-cov
@@ -81,14 +86,10 @@ packages_for() {
         ;;
     fuzz-targets)
         [ -n "${LIB_FUZZING_ENGINE:-}" ] || needs fuzz
-        program zip zip
+        needs python
         ;;
     fuzz-afl) needs fuzz && program afl++ afl-fuzz ;;
-    fuzz-mutants)
-        needs fuzz-afl test
-        program tcc tcc
-        program qemu-user qemu-x86_64
-        ;;
+    fuzz-mutants) needs fuzz-afl test && program tcc tcc ;;
     test-fuzz) needs fuzz-mutants fuzz-targets shunit2 && program unzip unzip ;;
     prove)
         needs all
@@ -97,7 +98,8 @@ packages_for() {
         program z3 z3
         ;;
     test-conform) needs all shunit2 ;;
-    test-abi | abi-check | abi-baseline) needs all shunit2 && program abigail-tools abidiff ;;
+    abi-check | abi-baseline) program git git ;;
+    test-abi) needs all shunit2 abi-check && program clang clang ;;
     shunit2) program shunit2 shunit2 ;;
     test)
         needs all shunit2
@@ -117,9 +119,11 @@ packages_for() {
         program g++ c++
         ;;
     test-vendor)
-        needs test latency
+        needs test libuv
         program g++ c++
         program cmake cmake
+        program meson meson
+        program ninja-build ninja
         program git git
         program pkg-config pkg-config
         ;;
@@ -131,12 +135,13 @@ packages_for() {
         program curl curl
         program procps pkill
         ;;
-    latency-docker) needs latency dockerd ;;
-    libevent) header libevent-dev event2/event.h ;;
-    test-recipes | bench-recipe) needs test-live libevent && program clang clang ;;
+    latency-docker) needs latency-sweep dockerd ;;
+    test-node-docker) needs all node dockerd ;;
+    bench-recipe) needs examples dockerd ;;
+    test-recipes) needs bench-recipe node shunit2 ;;
     test-live | test-libcurl*) needs follow node shunit2 dockerd && program openssl openssl ;;
     lint)
-        needs test follow node bench libevent
+        needs test examples node bench pages
         program clang clang
         program clang-format clang-format
         program clang-tidy clang-tidy
