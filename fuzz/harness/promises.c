@@ -221,8 +221,8 @@ static void check_backlog(const account *a)
 
     CHECK(a->work >= slice_ratio * equal_share - LONGEST_SLICE - run.longest_visit);
 
-    /* Visits that are needlessly small waste the loop. */
-    if (!run.has_changed && visits > 64)
+    /* Visits that are needlessly small waste the loop. A counted turn may leave room for no more. */
+    if (!run.has_changed && turns.pace.clock != NO_CLOCK && visits > 64)
         CHECK(a->work / visits > 0.08 || (double)a->frames / visits > 32);
 }
 
