@@ -139,10 +139,11 @@ static void put_prefix(writer *w)
 /* Makes a raw fragment end at or near a place where its next prefix may start. */
 static void put_run(writer *w)
 {
-    const uint32_t runs = below(w, 4) ? 1 : 3;
-
-    for (uint32_t i = 0; i < runs; i++)
-        put_byte(&w->log, below(w, 3) ? SHORT_RUN : LONG_RUN);
+    if (below(w, 4) == 0) { /* or far beyond the last such place */
+        put_byte(&w->log, LONG_RUN);
+        put_byte(&w->log, SHORT_RUN);
+    }
+    put_byte(&w->log, below(w, 3) ? SHORT_RUN : LONG_RUN);
     put_letters(w, &w->log, below(w, 2) ? 8 : 6 + below(w, 5));
 }
 
