@@ -226,6 +226,7 @@ static unmux_slice_ *choose_slice(unmux_queue *q)
 /* ---- 1. Who is next: the end of a slice ---- */
 
 #define SURCHARGE_FACTOR 6
+#define BUSY_USE (96 * TURN)
 #define FULL_SOCKET_BYTES 49152
 #define FULL_SOCKET_USE (16 * TURN)
 
@@ -245,10 +246,10 @@ static void surcharge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
      * came a few at a time: if the slice was short, or they gathered during a long wait. */
     node->use_ += surcharge(slice, TURN + waiting);
 
-    /* In the lane a steady stream is read a line at a time, which wastes the loop. So its slices
-     * there cost extra credit, and the more so the busier it is. */
+    /* In the lane a steady stream is read a line at a time, which wastes the loop. So short slices
+     * there cost extra credit, and much more for a connection that is plainly busy. */
     if (slice == &q->lane_)
-        q->lane_debt_ += surcharge(slice, clamp(node->use_ / 128, TURN / 8, TURN));
+        q->lane_debt_ += surcharge(slice, node->use_ > BUSY_USE ? TURN : TURN / 8);
 
     /* A backlog may empty its socket before the sender can refill it. However little work that
      * took, it should keep the rank of a backlog. */
