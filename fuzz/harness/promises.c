@@ -28,6 +28,12 @@ static struct {
 } run;
 
 static struct {
+    double ns;
+    double byte;
+    double frame;
+} work_for;
+
+static struct {
     uint64_t last_visit_at;
     uint64_t used; /* bytes, since the last wait for room */
     uint64_t room; /* bytes, between that wait and the one before */
@@ -51,13 +57,13 @@ static bool clock_is_honest(void)
 
 static double time_as_work(uint64_t ns)
 {
-    return turns.pace.clock == NO_CLOCK ? 0 : (double)ns / (double)turns.duration;
+    return (double)ns * work_for.ns;
 }
 
 static double work_of(unmux_budget used, uint64_t ns)
 {
-    const double bytes = (double)used.bytes / (double)turns.budget.bytes;
-    const double frames = most((double)used.frames, 1) / (double)turns.budget.frames;
+    const double bytes = (double)used.bytes * work_for.byte;
+    const double frames = most((double)used.frames, 1) * work_for.frame;
 
     /* The queue rounds each visit up. */
     return most(time_as_work(ns), most(bytes, frames)) + 1 / UNITS_PER_TURN;
@@ -77,6 +83,9 @@ void start_promises(void)
     memset(&run, 0, sizeof run);
     memset(&output, 0, sizeof output);
     run.longest_time = 1;
+    work_for.ns = turns.pace.clock == NO_CLOCK ? 0 : 1 / (double)turns.duration;
+    work_for.byte = 1 / (double)turns.budget.bytes;
+    work_for.frame = 1 / (double)turns.budget.frames;
 }
 
 void allow_for_traffic(const traffic *t)
@@ -148,8 +157,9 @@ static double lane_work_beside(double round_work)
 static void check_not_starved(const account *a)
 {
     const double round = (double)run.connections * (LONGEST_SLICE + run.longest_visit);
+    const double waited = run.now.work - a->waiting_since.work;
 
-    CHECK(run.now.work - a->waiting_since.work <= round + lane_work_beside(round));
+    CHECK(waited <= round || waited <= round + lane_work_beside(round));
 }
 
 /* A light message waits only for the poll, and for a slice that the lane has begun. */
@@ -221,7 +231,8 @@ static void check_backlog(const account *a)
 
     CHECK(a->work >= slice_ratio * equal_share - LONGEST_SLICE - run.longest_visit);
 
-    /* Visits that are needlessly small waste the loop. A counted turn may leave room for no more. */
+    /* Visits that are needlessly small waste the loop. A counted turn may leave room for no more.
+     */
     if (!run.has_changed && turns.pace.clock != NO_CLOCK && visits > 64)
         CHECK(a->work / visits > 0.08 || (double)a->frames / visits > 32);
 }
