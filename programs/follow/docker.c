@@ -1,249 +1,157 @@
 #include "docker.h"
 
+#include <curl/curl.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 #include "memory.h"
 #include "since.h"
 #include "unmux_time.h"
 
-enum {
-    MOST_LOG_ERRORS = 7 /* which take 5 s of tries */
-};
+typedef struct parameter {
+    char text[48];
+} parameter;
 
-static void get(container *c, outcome step, const char *subject, const char *resource)
+static parameter time_parameter(const char *name, int64_t time)
 {
-    char *escaped = needed(curl_easy_escape(NULL, subject, 0));
-    char *path = formatted("containers/%s/%s", escaped, resource);
+    parameter p = {""};
 
-    c->outcome = step;
-    request_start(&c->request, path, step == FOLLOWING);
-    free(path);
-    curl_free(escaped);
+    if (time > 0)
+        snprintf(p.text, sizeof p.text, "&%s=%" PRId64 ".%09" PRId64, name, time / SECOND,
+                 time % SECOND);
+    return p;
 }
 
-static void conclude(container *c, outcome result, char *fault)
+static parameter tail_parameter(int64_t tail)
 {
-    free(c->fault);
-    c->fault = fault;
-    c->outcome = result;
-    if (!is_interrupted(c))
-        unmux_feed_end(&c->connection, result == COMPLETE);
-    c->wake(c);
+    parameter p = {""};
+
+    if (tail != ALL_LINES)
+        snprintf(p.text, sizeof p.text, "&tail=%" PRId64, tail);
+    return p;
 }
 
-static void go_astray(container *c)
+char *inspection_path(const char *id_or_name)
 {
-    if (place_search_on(&c->place))
-        conclude(c, ASTRAY, NULL);
-    else
-        conclude(c, PLACE_LOST,
-                 formatted("lines may be missing here: the log was rotated or damaged"));
+    char *subject = needed(curl_easy_escape(NULL, id_or_name, 0));
+    char *path = formatted("containers/%s/json", subject);
+
+    curl_free(subject);
+    return path;
 }
 
-static bool on_log(void *context, unmux_input bytes)
+char *log_path(const log_request *request)
 {
-    container *c = context;
+    const parameter tail = tail_parameter(request->tail);
+    const parameter since = time_parameter("since", request->since);
+    const parameter until = time_parameter("until", request->until);
+    char *id = needed(curl_easy_escape(NULL, request->id, 0));
+    char *path = formatted("%scontainers/%s/logs?stdout=1&stderr=1&timestamps=1&follow=%d%s%s%s",
+                           request->libpod ? "libpod/" : "", id, request->follow, tail.text,
+                           since.text, until.text);
 
-    if (c->outcome != FOLLOWING)
+    curl_free(id);
+    return path;
+}
+
+char *events_path(int64_t since)
+{
+    static const char wanted[] =
+        "{\"type\":[\"container\"],\"event\":"
+        "[\"create\",\"start\",\"die\",\"died\",\"unpause\",\"rename\",\"destroy\",\"remove\"]}";
+    const parameter replay = time_parameter("since", since);
+    char *filters = needed(curl_easy_escape(NULL, wanted, 0));
+    char *path = formatted("events?filters=%s%s", filters, replay.text);
+
+    curl_free(filters);
+    return path;
+}
+
+/* A container's limits can be 2^64 - 1, which is beyond Jansson's integers. */
+json_t *parse_json(const void *text, size_t size)
+{
+    json_t *json = json_loadb(text, size, JSON_ALLOW_NUL, NULL);
+
+    return json ? json : json_loadb(text, size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+}
+
+static void read_state(json_t *json, inspection *out)
+{
+    const char *started = NULL;
+    const char *finished = "";
+    const char *status = "";
+    int running = true;
+    int restarting = false;
+    int paused = false;
+
+    json_unpack(json, "{s:{s?s,s?s,s?s,s?b,s?b,s?b}}", "State", "StartedAt", &started, "FinishedAt",
+                &finished, "Status", &status, "Running", &running, "Restarting", &restarting,
+                "Paused", &paused);
+    /* A container that has never started did so in the year 1, which is out of range. */
+    if (started && !unmux_parse_time((const uint8_t *)started, strlen(started), &out->run))
+        out->run = NEVER_STARTED;
+
+    /* podman clears Running as soon as it has asked the container to stop. */
+    const bool stopping = strcmp(status, "running") == 0 || strcmp(status, "stopping") == 0;
+
+    out->running = (running && !restarting) || stopping || paused;
+    out->steady = running && !restarting && !paused;
+    if (!out->running)
+        unmux_parse_time((const uint8_t *)finished, strlen(finished), &out->finished);
+}
+
+bool read_inspection(json_t *json, bool podman, inspection *out)
+{
+    const char *name = "";
+    const char *driver = "";
+    int tty;
+    int auto_remove = false;
+
+    *out = (inspection){.podman = podman};
+    if (json_unpack(json, "{s:s,s?s,s:{s:b}}", "Id", &out->id, "Name", &name, "Config", "Tty",
+                    &tty) != 0)
         return false;
-    c->presence = PRESENT;
-    c->unread = false;
-    c->log_errors = 0;
-    if (c->resuming)
-        c->resumed_at = wall_clock();
-    c->resuming = false;
-    /* What is skipped comes first, while the buffer is empty, so it is never offered twice. */
-    place_skip(&c->place, &bytes);
-    if (c->place.search >= TOO_SHORT) {
-        go_astray(c);
-        return true;
-    }
-    if (!unmux_feed(&c->connection, bytes.data, bytes.size))
+    json_unpack(json, "{s:{s:{s:s}}}", "HostConfig", "LogConfig", "Type", &driver);
+    json_unpack(json, "{s:{s:b}}", "HostConfig", "AutoRemove", &auto_remove);
+    out->auto_remove = auto_remove;
+    out->name = bare_name(name);
+    out->tty = tty;
+    out->journald = strcmp(driver, "journald") == 0;
+    read_state(json, out);
+    return *out->id && strlen(out->id) <= LONGEST_ID;
+}
+
+bool read_event(json_t *json, event *out)
+{
+    const char *action = "";
+
+    *out = (event){.action = CHANGED, .name = ""};
+    if (json_unpack(json, "{s?s,s:{s:s,s?{s?s}}}", "Action", &action, "Actor", "ID", &out->id,
+                    "Attributes", "name", &out->name) != 0)
         return false;
-    if (c->options->reattach && place_advance(&c->place, bytes))
-        c->backoff = 0;
-    c->wake(c);
+    out->time = json_integer_value(json_object_get(json, "timeNano"));
+    if (strcmp(action, "start") == 0)
+        out->action = STARTED;
+    else if (strcmp(action, "die") == 0)
+        out->action = DIED;
+    else if (strcmp(action, "destroy") == 0 || strcmp(action, "remove") == 0)
+        out->action = DESTROYED;
     return true;
 }
 
-static void get_log(container *c)
+char *refusal_text(const char *body, size_t size, long status)
 {
-    const log_range range = place_resume(&c->place, c->connection.decoder.mode);
-    char tail[32] = "", since[40] = "", resource[128];
+    json_t *json = parse_json(body, size);
+    const char *message = body; /* a proxy may send plain text */
 
-    if (range.tail != ALL_LINES)
-        snprintf(tail, sizeof tail, "&tail=%" PRId64, range.tail);
-    if (range.since > 0)
-        snprintf(since, sizeof since, "&since=%" PRId64 ".%09" PRId64, range.since / SECOND,
-                 range.since % SECOND);
-    snprintf(resource, sizeof resource, "logs?stdout=1&stderr=1&follow=1%s%s%s",
-             c->connection.lines.timestamps ? "&timestamps=1" : "", tail, since);
-    c->shown_run = 0;
-    c->resuming = c->place.settled || place_is_marked(&c->place);
-    get(c, FOLLOWING, c->id, resource);
-}
-
-static bool has_the_name(const container *c, json_t *reply)
-{
-    const char *name = "";
-
-    json_unpack(reply, "{s:s}", "Name", &name);
-    return strcmp(bare_name(name), bare_name(c->name)) == 0;
-}
-
-/* The daemon takes an unused name, such as `db`, for the start of an ID. 400 means of several. */
-static bool is_name_unused(const container *c, json_t *reply)
-{
-    const long status = c->request.status;
-
-    return status == 404 || status == 400 || (status == 200 && reply && !has_the_name(c, reply));
-}
-
-/* A container that has only been renamed is still followed. */
-static void on_name_unused(container *c)
-{
-    if (c->presence == PRESENT)
-        conclude(c, COMPLETE, NULL);
-    else
-        conclude(c, ABSENT, formatted("no container has that name"));
-}
-
-static void read_identity(container *c, json_t *reply)
-{
-    const char *id = bare_name(c->name);
-
-    json_unpack(reply, "{s:s}", "Id", &id);
-    if (!c->id) {
-        c->by_name = has_the_name(c, reply);
-    } else if (strcmp(id, c->id) != 0) { /* a successor, all of whose log is new */
-        c->place = (place){.wanted = {ALL_LINES, c->options->range.since}};
-        c->resumed_at = c->run = c->shown_run = 0;
-        c->presence = PRESENT;
-        c->succeeded = false;
-    }
-    free(c->id);
-    c->id = needed(strdup(id));
-}
-
-static void read_state(container *c, json_t *reply)
-{
-    const char *started = "";
-    int running = true, restarting = false;
-    int64_t run = NEVER; /* for that, the daemon gives the year 1 */
-
-    json_unpack(reply, "{s:{s:s,s:b,s?b}}", "State", "StartedAt", &started, "Running", &running,
-                "Restarting", &restarting);
-    unmux_parse_time((const uint8_t *)started, strlen(started), &run);
-    c->unread |= c->run <= NEVER && run != NEVER;
-    c->run = run;
-    c->stopped = !running || restarting;
-    if (c->options->reattach && c->stopped && run == NEVER) { /* all that it logs will be new */
-        c->shown_run = NEVER;
-        c->place.wanted.tail = ALL_LINES;
-    }
-}
-
-static void on_inspected(container *c, json_t *reply)
-{
-    const char *driver = "";
-    int tty;
-
-    if (json_unpack(reply, "{s:{s:b}}", "Config", "Tty", &tty) != 0) {
-        conclude(c, REFUSED, formatted("the daemon did not say whether it has a TTY"));
-        return;
-    }
-    json_unpack(reply, "{s:{s:{s:s}}}", "HostConfig", "LogConfig", "Type", &driver);
-    c->connection.decoder.mode = tty ? UNMUX_RAW : UNMUX_FRAMED;
-    /* These two stamp each fragment of a line anew. */
-    c->connection.lines.split_stamps = strcmp(driver, "journald") != 0 && !c->request.podman;
-    read_identity(c, reply);
-    read_state(c, reply);
-    if (!c->stopped || c->run != c->shown_run)
-        get_log(c);
-    else if (c->by_name && !has_the_name(c, reply))
-        get(c, SEEKING, bare_name(c->name), "json");
-    else
-        conclude(c, COMPLETE, NULL);
-}
-
-/* A proxy gives a 5xx while the daemon restarts. But for a log that cannot be read, dockerd gives
- * 501, and podman 500 however often it is asked. */
-static outcome refusal(container *c, long status)
-{
-    if (status == 404 || status == 409)
-        return ABSENT;
-    if (status == 500 && c->outcome == FOLLOWING)
-        return ++c->log_errors < MOST_LOG_ERRORS ? LOST : REFUSED;
-    return status >= 500 && status != 501 ? LOST : REFUSED;
-}
-
-static void on_refused(container *c, json_t *reply)
-{
-    const long status = c->request.status;
-    const char *message = c->request.reply; /* a proxy may send plain text */
-
-    json_unpack(reply, "{s:s}", "message", &message);
-    size_t size = strnlen(message, LONGEST_MESSAGE);
+    json_unpack(json, "{s:s}", "message", &message);
+    size = strnlen(message, LONGEST_MESSAGE);
     while (size > 0 && strchr("\r\n", message[size - 1]))
         size--;
-    conclude(c, refusal(c, status),
-             size > 0 ? formatted("%.*s (HTTP %ld)", (int)size, message, status)
-                      : formatted("no reason given (HTTP %ld)", status));
-}
 
-static void on_log_ended(container *c)
-{
-    const unmux_error cut = unmux_finish(&c->place.scanner.decoder);
+    char *text = size > 0 ? formatted("%.*s (HTTP %ld)", (int)size, message, status)
+                          : formatted("no reason given (HTTP %ld)", status);
 
-    if (cut >= UNMUX_CUT_HEADER) /* a proxy has hidden that the daemon was lost */
-        conclude(c, LOST, formatted("%s", unmux_strerror(cut)));
-    else if (c->place.search == SKIPPING)
-        go_astray(c);
-    else
-        conclude(c, COMPLETE, NULL);
-}
-
-static void on_done(void *context)
-{
-    container *c = context;
-    const request *r = &c->request;
-
-    if (c->outcome >= COMPLETE)
-        return;
-    /* Limits can be 2^64 - 1, which is beyond Jansson's integers. */
-    json_t *reply =
-        json_loadb(r->reply, r->reply_size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
-
-    if (c->outcome == SEEKING && is_name_unused(c, reply))
-        on_name_unused(c);
-    else if (r->status && r->status != 200)
-        on_refused(c, reply);
-    else if (r->fault) /* a daemon can die between two frames, and then only HTTP shows it */
-        conclude(c, LOST, formatted("%s", r->fault));
-    else if (c->outcome != FOLLOWING)
-        on_inspected(c, reply);
-    else
-        on_log_ended(c);
-    json_decref(reply);
-}
-
-void docker_open(container *c)
-{
-    c->request = (request){
-        .daemon = &c->options->daemon, .owner = c, .on_done = on_done, .on_stream = on_log};
-    request_open(&c->request);
-}
-
-void docker_follow(container *c)
-{
-    /* A name can pass to another container, so the one that had it is read to its end first. */
-    const bool awaited = c->presence == AWAITED;
-    const char *subject = c->id && !awaited ? c->id : bare_name(c->name);
-
-    if (subject[strspn(subject, ".")])
-        get(c, awaited ? SEEKING : INSPECTING, subject, "json");
-    else /* in a URL, it would lead somewhere else */
-        conclude(c, REFUSED, formatted("that is not a container's name"));
+    json_decref(json);
+    return text;
 }

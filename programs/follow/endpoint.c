@@ -34,9 +34,12 @@ static const char *after(const char *prefix, const char *text)
 
 static char *tls_file(const char *name)
 {
-    const char *folder = variable("DOCKER_CERT_PATH"), *home = variable("HOME");
+    const char *folder = variable("DOCKER_CERT_PATH");
+    const char *home = variable("HOME");
 
-    if (folder || (folder = variable("DOCKER_CONFIG")))
+    if (!folder)
+        folder = variable("DOCKER_CONFIG");
+    if (folder)
         return formatted("%s/%s", folder, name);
     return formatted("%s/.docker/%s", home ? home : "", name);
 }
@@ -49,16 +52,22 @@ static char *if_present(char *path)
     return NULL;
 }
 
+static bool asks_for_tls(void)
+{
+    return variable("DOCKER_TLS_VERIFY") || variable("DOCKER_TLS");
+}
+
 /* `address` is HOST:PORT/PATH, of which any part may be missing. */
 static bool use_tcp(endpoint *e, const char *address)
 {
     const bool verified =
         variable("DOCKER_TLS_VERIFY") || (variable("DOCKER_CERT_PATH") && !variable("DOCKER_TLS"));
-    const bool tls = verified || variable("DOCKER_TLS");
+    const bool tls = verified || asks_for_tls();
     char *given = formatted("%s://%s%s", tls ? "https" : "http",
                             strcspn(address, ":/") == 0 ? "localhost" : "", address);
     CURLU *parts = needed(curl_url());
-    char *port = NULL, *url = NULL;
+    char *port = NULL;
+    char *url = NULL;
 
     if (curl_url_set(parts, CURLUPART_URL, given, 0) == CURLUE_OK) {
         if (curl_url_get(parts, CURLUPART_PORT, &port, 0) != CURLUE_OK)
@@ -85,18 +94,32 @@ endpoint endpoint_of_socket(const char *path)
     return (endpoint){.name = path, .url = "http://localhost", .socket_path = path};
 }
 
-bool endpoint_from_environment(endpoint *e)
+static bool use_host(endpoint *e, const char *host)
 {
-    const char *given = variable("DOCKER_HOST");
-    char *host = trimmed(given ? given : "");
-    const bool bare_path = !*host || *host == '/' || after("./", host) || after("../", host);
+    const bool bare_path = *host == '/' || after("./", host) || after("../", host);
     const char *path = bare_path ? host : after("unix://", host);
     const char *address = strstr(host, "://") ? after("tcp://", host) : host;
 
-    if (path)
-        *e = endpoint_of_socket(needed(strdup(*path ? path : "/var/run/docker.sock")));
-    const bool supported = path || (address && use_tcp(e, address));
+    if (!path)
+        return address && use_tcp(e, address);
+    *e = endpoint_of_socket(needed(strdup(*path ? path : "/var/run/docker.sock")));
+    return true;
+}
+
+bool endpoint_from_environment(endpoint *e)
+{
+    const char *given = variable("DOCKER_HOST");
+    const char *fallback = asks_for_tls() ? "tcp://localhost:2376" : "unix://";
+    char *host = trimmed(given ? given : "");
+    const bool supported = use_host(e, *host ? host : fallback);
 
     free(host);
     return supported;
+}
+
+const char *api_version_from_environment(void)
+{
+    const char *version = variable("DOCKER_API_VERSION");
+
+    return version && *version == 'v' ? version + 1 : version;
 }

@@ -1,98 +1,101 @@
 #include "events.h"
 
-#include <inttypes.h>
-#include <jansson.h>
-#include <string.h>
-
-#include "memory.h"
+#include "docker.h"
 #include "request.h"
-#include "since.h"
-#include "unmux_lines.h"
 
 enum {
-    RETRY_MS = 1000
+    RETRY_MS = 1000,
+    HEAD_MS = 1000, /* a proxy may hold back the head until there is an event */
+    LONGEST_EVENT = 1 << 18
 };
 
-static request subscription;
-static alarm_timer retry;
-static void (*report)(const event *e);
-static bool flowing, has_gap;
+static void (*pass_event)(const event *e);
+static void (*pass_state)(subscription state);
 
+static request stream;
+static alarm_timer timer;
 static unmux_decoder decoder;
 static unmux_lines lines;
+static subscription state;
+static bool state_is_known;
+static int64_t replay_since; /* by the daemon's clock, where a new subscription starts */
+
+static void set_state(subscription new_state)
+{
+    if (state_is_known && state == new_state)
+        return;
+    state = new_state;
+    state_is_known = true;
+    pass_state(state);
+}
 
 static bool on_line(void *unused, const unmux_line *line)
 {
-    json_t *json =
-        json_loadb((const char *)line->text, line->text_size, JSON_DECODE_INT_AS_REAL, NULL);
-    const char *action = "";
-    event e = {.name = ""};
+    json_t *json = parse_json(line->text, line->text_size);
+    event e;
 
     (void)unused;
-    if (json_unpack(json, "{s?s,s:{s:s,s?{s?s}}}", "Action", &action, "Actor", "ID", &e.id,
-                    "Attributes", "name", &e.name) == 0) {
-        e.started = strcmp(action, "start") == 0;
-        report(&e);
-    } else if (line->last) { /* too long, or unknown: it could be about anyone */
-        report(NULL);
+    if (read_event(json, &e)) {
+        if (e.time > 0 && e.time < INT64_MAX)
+            replay_since = e.time + 1;
+        pass_event(&e);
+    } else if (line->last) { /* too long, or unknown: it could be about any container */
+        pass_state(state);
     }
     json_decref(json);
     return true;
 }
 
-/* There is an event to a line, and they are too few to need turns. */
-static bool on_stream(void *unused, unmux_input bytes)
+static bool on_bytes(request *r, unmux_input bytes)
 {
-    if (has_gap)
-        report(NULL);
-    has_gap = false;
-    flowing = true;
-    unmux_drain_lines(&decoder, &bytes, NULL, &lines, on_line, unused);
+    unmux_drain_lines(&decoder, &bytes, NULL, &lines, on_line, r);
     return true;
 }
 
-/* dockerd answers before it has subscribed, so it is asked to replay what comes in between. */
+static void on_open(request *r)
+{
+    alarm_clear(&timer);
+    if (replay_since == 0 && r->date != INT64_MAX)
+        replay_since = r->date;
+    set_state(EVENTS_FLOWING);
+}
+
+static void on_late_head(void *unused)
+{
+    (void)unused;
+    set_state(EVENTS_BROKEN);
+}
+
 static void subscribe(void *unused)
 {
-    static uint8_t line[1 << 16];
-    char *filters = needed(
-        curl_easy_escape(NULL,
-                         "{\"type\":[\"container\"],"
-                         "\"event\":[\"create\",\"start\",\"rename\",\"destroy\",\"remove\"]}",
-                         0));
-    const int64_t now = wall_clock();
-    char *path = formatted("events?since=%" PRId64 ".%09" PRId64 "&filters=%s", now / SECOND,
-                           now % SECOND, filters);
+    static uint8_t line[LONGEST_EVENT];
 
     (void)unused;
     decoder = (unmux_decoder){.mode = UNMUX_RAW};
     lines = (unmux_lines){.out = {.data = line, .capacity = sizeof line}};
-    request_start(&subscription, path, true);
-    free(path);
-    curl_free(filters);
+    alarm_set(&timer, HEAD_MS, on_late_head);
+    request_start(&stream, events_path(replay_since), true);
 }
 
-static void on_done(void *unused)
+static void on_done(request *r)
 {
-    (void)unused;
-    if (flowing)
-        report(NULL);
-    flowing = false;
-    has_gap = true;
-    if (subscription.status / 100 != 4)
-        alarm_set(&retry, RETRY_MS, subscribe);
+    if (r->status >= 400 && r->status < 500) {
+        alarm_clear(&timer);
+        set_state(EVENTS_REFUSED);
+    } else {
+        alarm_set(&timer, RETRY_MS, subscribe);
+        set_state(EVENTS_BROKEN);
+    }
 }
 
-void events_open(const endpoint *daemon, void (*on_event)(const event *e))
+void events_open(const endpoint *daemon, void (*on_event)(const event *e),
+                 void (*on_state)(subscription state))
 {
-    report = on_event;
-    subscription = (request){.daemon = daemon, .on_done = on_done, .on_stream = on_stream};
-    request_open(&subscription);
-    alarm_open(&retry, NULL);
+    pass_event = on_event;
+    pass_state = on_state;
+    stream =
+        (request){.daemon = daemon, .on_open = on_open, .on_bytes = on_bytes, .on_done = on_done};
+    request_open(&stream);
+    alarm_open(&timer, NULL);
     subscribe(NULL);
-}
-
-bool events_flowing(void)
-{
-    return flowing;
 }

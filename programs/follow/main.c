@@ -1,29 +1,76 @@
-/* unmux-follow: follows many containers' logs on one thread. This file is the model for embedding
- * the kernel: input is fed to a connection and wakes it, each loop turn serves the queue for a
- * short time, and to serve a connection is to pump it. */
+/* unmux-follow: follows many containers' logs on one thread. Input wakes a container in the
+ * kernel's queue, and each turn of the loop serves that queue for a short time. */
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-#include "docker.h"
-#include "ending.h"
+#include "events.h"
+#include "listeners.h"
 #include "memory.h"
 #include "output.h"
 #include "programs/common/stdout.h"
-#include "roster.h"
-#include "show.h"
 
 enum {
-    SILENCE_MS = 500
+    GRACE_MS = 5000, /* for a name to come back, once every container is gone */
+    SOON_MS = 20,
+    LEAST_SPARE_FILES = 12 /* libuv and libcurl take most of these, and abort without them */
 };
+
+static options settings;
+static container **containers;
+static size_t busy_count; /* of those that are not idle */
+static size_t done_count;
 
 static unmux_queue queue;
 static uv_idle_t turns; /* while it is active, the loop polls without sleeping */
-static int exit_status;
+static alarm_timer exit_timer;
 
-static unmux_serve serve;
+static void stop_if_flushed(void *unused)
+{
+    (void)unused;
+    if (output_flush())
+        uv_stop(uv_default_loop());
+    else
+        alarm_set(&exit_timer, SOON_MS, stop_if_flushed);
+}
+
+/* Call after any call to a container's machine. */
+static void take_stock(container *c)
+{
+    const bool idle = machine_is_idle(&c->machine);
+    const bool done = c->machine.state == DONE;
+
+    if (settings.reattach)
+        listeners_update(c);
+    if (idle == c->idle && done == c->done)
+        return;
+    if (idle != c->idle)
+        busy_count = idle ? busy_count - 1 : busy_count + 1;
+    if (done)
+        done_count++;
+    c->idle = idle;
+    c->done = done;
+
+    if (busy_count > 0)
+        alarm_clear(&exit_timer);
+    else
+        alarm_set(&exit_timer, done_count == settings.name_count ? 0 : GRACE_MS, stop_if_flushed);
+}
+
+static unmux_status serve(void *context, unmux_budget *budget)
+{
+    const bool more = container_serve(context, budget);
+
+    take_stock(context);
+    if (output_stalled()) /* all share the output, so nobody else can go on */
+        unmux_queue_end_turn(&queue);
+    return more ? UNMUX_YIELDED : UNMUX_NEED_INPUT;
+}
 
 static void turn(uv_idle_t *idle)
 {
-    const bool more = unmux_queue_turn_for(&queue, UNMUX_TURN_NS, uv_hrtime, serve);
+    const bool more =
+        !output_stalled() && unmux_queue_turn_for(&queue, UNMUX_TURN_NS, uv_hrtime, serve);
 
     if (!output_flush() || !more)
         uv_idle_stop(idle);
@@ -35,113 +82,57 @@ static void resume(void)
         uv_idle_start(&turns, turn);
 }
 
-static void wake(container *c, bool silent)
+static void wake(container *c)
 {
-    c->silent = silent;
-    alarm_clear(&c->timer);
+    take_stock(c);
     unmux_queue_wake(&queue, &c->node);
     resume();
 }
 
-static void on_input(void *context)
+static void on_subscription(subscription state)
 {
-    wake(context, false);
-}
-
-static void on_silence(void *context)
-{
-    note_silence(context);
-    wake(context, true);
-}
-
-static void attach(void *context)
-{
-    container *c = context;
-
-    if (!is_interrupted(c) || !place_is_marked(&c->place))
-        c->connection = (unmux_connection){
-            .line_sink = show_line,
-            .context = c,
-            .buffer = c->buffer,
-            .capacity = sizeof c->buffer,
-            .lines = {.out = {.data = c->out_line, .capacity = sizeof c->out_line},
-                      .err = {.data = c->err_line, .capacity = sizeof c->err_line},
-                      .timestamps = c->options->timestamps || c->options->reattach}};
-    c->waiting = c->stirred = false;
-    docker_follow(c);
-}
-
-/* All that was fed has been drained. Returns false if the sink pushed back. */
-static bool wait_for_input(container *c)
-{
-    if (c->silent)
-        return unmux_flush_lines(&c->connection.lines, show_line, c);
-    if (c->place.search != SKIPPING)
-        alarm_set(&c->timer, SILENCE_MS, on_silence);
-    http_resume(&c->request.transfer);
-    return true;
-}
-
-static unmux_status serve(void *context, unmux_budget *budget)
-{
-    container *c = context;
-    const unmux_action action = unmux_pump(&c->connection, budget);
-
-    if (action == UNMUX_CALL_AGAIN)
-        return UNMUX_YIELDED;
-    if (action >= UNMUX_CLOSE_CLEAN || (action == UNMUX_WAIT_FOR_INPUT && is_interrupted(c))) {
-        if (!end_attempt(c, action))
-            exit_status = EXIT_FAILURE;
-        return UNMUX_NEED_INPUT;
-    }
-    if (action == UNMUX_WAIT_FOR_INPUT && wait_for_input(c))
-        return UNMUX_NEED_INPUT;
-    unmux_queue_end_turn(&queue); /* all share the output that is full, so this one stays queued */
-    return UNMUX_YIELDED;
+    for (size_t i = 0; i < settings.name_count; i++)
+        machine_subscription(&containers[i]->machine, state);
 }
 
 /* Each container takes a socket, and the usual soft limit is only 1,024. */
-static void raise_file_limit(void)
+static void secure_files(void)
 {
     struct rlimit limit;
+    int spare[LEAST_SPARE_FILES];
 
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-static container *open_container(const options *o, const char *name)
-{
-    container *c = needed(calloc(1, sizeof *c));
-
-    c->options = o;
-    c->name = name;
-    c->wake = on_input;
-    c->attach = attach;
-    c->node.context = c;
-    c->place.wanted = o->range;
-    alarm_open(&c->timer, c);
-    show_open(c);
-    docker_open(c);
-    attach(c);
-    return c;
+    for (size_t i = 0; i < LEAST_SPARE_FILES; i++)
+        if ((spare[i] = open("/", O_PATH)) < 0)
+            errx(EXIT_FAILURE, TOO_FEW_FILES, getdtablesize());
+    for (size_t i = 0; i < LEAST_SPARE_FILES; i++)
+        close(spare[i]);
 }
 
 int main(int argc, char **argv)
 {
-    static options o;
-    static container **containers;
-
     atexit(check_stdout);
-    o = parse_options(argc, argv);
-    raise_file_limit();
+    settings = parse_options(argc, argv);
+    secure_files();
     output_open(resume);
     uv_idle_init(uv_default_loop(), &turns);
-    containers = needed(calloc(o.name_count + 1, sizeof(container *)));
-    if (o.reattach)
-        roster_open(containers, &o.daemon);
-    for (size_t i = 0; i < o.name_count; i++)
-        containers[i] = open_container(&o, o.names[i]);
+    alarm_open(&exit_timer, NULL);
+
+    containers = needed(calloc(settings.name_count, sizeof(container *)));
+    busy_count = settings.name_count;
+    for (size_t i = 0; i < settings.name_count; i++) {
+        containers[i] = container_open(&settings, settings.names[i], wake);
+        machine_start(&containers[i]->machine);
+        wake(containers[i]);
+    }
+    if (settings.reattach)
+        events_open(&settings.daemon, listeners_notify, on_subscription);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
-    return exit_status;
+
+    for (size_t i = 0; i < settings.name_count; i++)
+        if (containers[i]->machine.failed)
+            return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reader.h"
 #include "since.h"
 
 enum {
@@ -48,15 +49,15 @@ static int64_t parse_tail(const char *text)
 
 options parse_options(int argc, char **argv)
 {
-    options o = {.range.tail = ALL_LINES};
+    options o = {.tail = ALL_LINES};
 
     for (int flag; (flag = getopt_long(argc, argv, "hn:t", flags, NULL)) != -1;) {
         switch (flag) {
         case 'n':
-            o.range.tail = parse_tail(optarg);
+            o.tail = parse_tail(optarg);
             break;
         case 'S':
-            if (!parse_since(optarg, wall_clock(), &o.range.since))
+            if (!parse_since(optarg, wall_clock(), &o.since))
                 errx(EXIT_USAGE,
                      "--since takes a time such as 2026-01-02T15:04:05Z, or a duration such as "
                      "90s, 10m or 1h30m, not '%s'",
@@ -84,6 +85,7 @@ options parse_options(int argc, char **argv)
     if (!o.daemon.url && !endpoint_from_environment(&o.daemon))
         errx(EXIT_USAGE, "DOCKER_HOST must be a path, unix://PATH or tcp://HOST:PORT, not '%s'",
              getenv("DOCKER_HOST"));
+    o.daemon.api_version = api_version_from_environment();
     o.names = argv + optind;
     o.name_count = (size_t)(argc - optind);
     return o;

@@ -3,15 +3,17 @@
 #define FOLLOW_OPTIONS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "endpoint.h"
-#include "place.h"
 
 typedef struct options {
     endpoint daemon;
-    log_range range;
-    bool timestamps, reattach;
+    int64_t tail;  /* or ALL_LINES */
+    int64_t since; /* nanoseconds since 1970, or 0 */
+    bool timestamps;
+    bool reattach;
     char **names;
     size_t name_count;
 } options;

@@ -1,49 +1,166 @@
 #include "record.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "unmux_time.h"
 
-/* Each of these two returns how much of the piece it has taken. */
-static size_t take_stamp(record_scanner *s, const unmux_piece *piece, record_part *part)
+/* How daemons write a timestamp, with 0 for any digit. Only podman gives a zone. */
+static const char utc_stamp[] = "0000-00-00T00:00:00.000000000Z ";
+static const char zoned_stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
+
+/* On a TTY, dockerd's error has no stream of its own. It is known by having no timestamp. */
+static const char tty_error[] = "Error grabbing logs: ";
+
+static bool starts_like(const char *pattern, const uint8_t *data, size_t size)
 {
-    size_t taken = 0;
+    if (size > strlen(pattern))
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        const bool digit = pattern[i] == '0' && isdigit(data[i]);
+        const bool sign = pattern[i] == '+' && data[i] == '-';
 
-    while (taken < piece->size && !s->in_text) {
-        const uint8_t c = s->stamp[s->stamp_size++] = piece->data[taken++];
-
-        s->in_text = c == ' ' || s->stamp_size == sizeof s->stamp;
+        if (!digit && !sign && data[i] != (uint8_t)pattern[i])
+            return false;
     }
-    part->stamped = s->in_text || piece->last;
-    if (s->in_text)
-        unmux_parse_time(s->stamp, s->stamp_size, &part->time);
-    return taken;
+    return true;
 }
 
-static size_t take_text(const record_scanner *s, const unmux_piece *piece, record_part *part)
+/* The size of the timestamp that ends the gathered bytes and does not start them, or 0. */
+static size_t trailing_stamp(const record_scanner *s)
 {
-    const bool raw = s->decoder.mode == UNMUX_RAW;
-    const uint8_t *newline = raw ? memchr(piece->data, '\n', piece->size) : NULL;
+    const uint8_t *end = s->bytes + s->size;
 
-    part->last = newline != NULL;
-    return newline ? (size_t)(newline + 1 - piece->data) : piece->size;
+    if (end[-1] != ' ' || s->size <= strlen(utc_stamp))
+        return 0;
+    const char *pattern = end[-2] == 'Z' ? utc_stamp : zoned_stamp;
+    const size_t size = strlen(pattern);
+
+    return s->size > size && starts_like(pattern, end - size, size) ? size : 0;
 }
 
-record_part record_scan(record_scanner *s, unmux_input *input)
+static record describe(const record_scanner *s, size_t size)
 {
-    record_part part = {.wire = *input};
+    record r = {.stream = s->stream, .start = s->start, .data = s->bytes, .size = size};
+    const uint8_t *space = memchr(r.data, ' ', size < LONGEST_STAMP ? size : LONGEST_STAMP);
+    const bool starts_tty_line = s->decoder.mode == UNMUX_RAW && r.start == AT_BOUNDARY;
+
+    if (starts_tty_line && size >= strlen(tty_error) &&
+        memcmp(r.data, tty_error, strlen(tty_error)) == 0)
+        r.stream = UNMUX_DAEMON_ERROR;
+    if (r.stream == UNMUX_DAEMON_ERROR || r.start == IN_RECORD || !space)
+        return r;
+    if (unmux_parse_time(r.data, size, &r.time))
+        r.stamp_size = (size_t)(space + 1 - r.data);
+    return r;
+}
+
+static bool deliver(record_scanner *s, size_t size, record_start next_start, record *out)
+{
+    *out = describe(s, size);
+    s->delivered = size;
+    s->next_start = next_start;
+    return true;
+}
+
+static void forget_delivered(record_scanner *s)
+{
+    if (s->delivered == 0)
+        return;
+    s->size -= s->delivered;
+    memmove(s->bytes, s->bytes + s->delivered, s->size);
+    s->delivered = 0;
+    s->start = s->next_start;
+}
+
+/* The bytes up to and including the first `mark`, or all of them. */
+static size_t through(uint8_t mark, const uint8_t *data, size_t size)
+{
+    const uint8_t *found = memchr(data, mark, size);
+
+    return found ? (size_t)(found + 1 - data) : size;
+}
+
+/* It takes a word at a time, since a timestamp ends in a space. */
+static bool scan_tty(record_scanner *s, unmux_input *input, record *out)
+{
+    while (input->size > 0) {
+        const size_t room = LONGEST_RECORD - s->size;
+        const size_t word = through(' ', input->data, input->size < room ? input->size : room);
+        const size_t taken = through('\n', input->data, word);
+
+        memcpy(s->bytes + s->size, input->data, taken);
+        s->size += taken;
+        input->data += taken;
+        input->size -= taken;
+        if (s->bytes[s->size - 1] == '\n')
+            return deliver(s, s->size, AT_BOUNDARY, out);
+
+        const size_t stamp_size = trailing_stamp(s);
+
+        if (stamp_size > 0)
+            return deliver(s, s->size - stamp_size, IN_LINE, out);
+        if (s->size == LONGEST_RECORD)
+            return deliver(s, s->size, IN_RECORD, out);
+    }
+    return false;
+}
+
+static bool scan_frames(record_scanner *s, unmux_input *input, record *out)
+{
     unmux_piece piece;
 
-    if (!unmux_next(&s->decoder, input, &piece)) { /* part of a header, or all after a bad one */
-        input->size = 0;
-        return part;
-    }
-    const size_t taken = s->in_text ? take_text(s, &piece, &part) : take_stamp(s, &piece, &part);
+    while (unmux_next(&s->decoder, input, &piece)) {
+        const size_t room = LONGEST_RECORD - s->size;
+        const size_t taken = piece.size < room ? piece.size : room;
 
-    unmux_put_back(&s->decoder, input, &piece, taken);
-    part.wire.size -= input->size;
-    part.last |= piece.last && taken == piece.size;
-    if (part.last)
-        *s = (record_scanner){.decoder = s->decoder};
-    return part;
+        if (taken == 0) /* an empty frame */
+            continue;
+        memcpy(s->bytes + s->size, piece.data, taken);
+        s->size += taken;
+        s->stream = piece.stream == UNMUX_STDIN ? UNMUX_STDOUT : piece.stream;
+        unmux_put_back(&s->decoder, input, &piece, taken);
+        if (piece.last && taken == piece.size)
+            return deliver(s, s->size, AT_BOUNDARY, out);
+        if (s->size == LONGEST_RECORD)
+            return deliver(s, s->size, IN_RECORD, out);
+    }
+    return false;
+}
+
+void scanner_open(record_scanner *s, unmux_mode mode)
+{
+    s->decoder = (unmux_decoder){.mode = mode};
+    s->stream = UNMUX_STDOUT;
+    s->start = AT_BOUNDARY;
+    s->size = 0;
+    s->delivered = 0;
+}
+
+bool scan_record(record_scanner *s, unmux_input *input, record *out)
+{
+    forget_delivered(s);
+    return s->decoder.mode == UNMUX_RAW ? scan_tty(s, input, out) : scan_frames(s, input, out);
+}
+
+bool scan_last_record(record_scanner *s, record *out)
+{
+    forget_delivered(s);
+    return s->decoder.mode == UNMUX_RAW && s->size > 0 && deliver(s, s->size, AT_BOUNDARY, out);
+}
+
+bool peek_record(const record_scanner *s, record *out)
+{
+    *out = describe(s, s->size);
+    return s->delivered == 0 && s->size > 0;
+}
+
+size_t size_before_possible_stamp(const record *r)
+{
+    size_t size = r->size > LONGEST_STAMP ? r->size - LONGEST_STAMP : 0;
+
+    while (!starts_like(utc_stamp, r->data + size, r->size - size) &&
+           !starts_like(zoned_stamp, r->data + size, r->size - size))
+        size++;
+    return size;
 }

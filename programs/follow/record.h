@@ -1,26 +1,61 @@
-/* Finds the records in a log that has timestamps. A record is a frame, or a TTY's line. */
+/* Cuts a log into records: the units that the daemon stores, each a timestamp and some text.
+ *
+ * A frame is one record. A TTY's log has no frames, so it is cut after each newline, and before
+ * anything that looks like the daemon's timestamp. The cuts depend on the bytes alone, so every
+ * answer gives the same records, wherever it starts. */
 #ifndef FOLLOW_RECORD_H
 #define FOLLOW_RECORD_H
 
 #include "unmux.h"
 
-/* Zero it, and set the decoder's mode. */
+enum {
+    LONGEST_STAMP = sizeof "2026-01-02T03:04:05.000000006+07:00 " - 1,
+    LONGEST_RECORD = 1 << 16 /* a longer one is cut, and the rest has no stamp */
+};
+
+typedef enum record_start {
+    AT_BOUNDARY, /* at the start of a frame or of a TTY's line */
+    IN_LINE,     /* at a timestamp inside a TTY's line, which may be the container's own text */
+    IN_RECORD    /* after LONGEST_RECORD bytes */
+} record_start;
+
+/* It points into the scanner, and is valid until the scanner's next call. */
+typedef struct record {
+    unmux_stream stream;
+    record_start start;
+    const uint8_t *data; /* the timestamp, and then the text */
+    size_t size;
+    size_t stamp_size; /* 0 if it has no timestamp */
+    int64_t time;
+} record;
+
 typedef struct record_scanner {
     unmux_decoder decoder;
-    uint8_t stamp[sizeof "2026-01-02T03:04:05.000000006+07:00"];
-    size_t stamp_size;
-    bool in_text;
+    unmux_stream stream;
+    record_start start;
+    record_start next_start;
+    size_t size;      /* of the bytes gathered */
+    size_t delivered; /* how many of them were the last record */
+    uint8_t bytes[LONGEST_RECORD];
 } record_scanner;
 
-/* Some bytes as they were sent, with any header. They lie within one record. */
-typedef struct record_part {
-    unmux_input wire;
-    bool stamped; /* the record's text comes next */
-    int64_t time; /* if so, its timestamp. Only a daemon's error has none, and then it is 0 */
-    bool last;    /* it ends its record */
-} record_part;
+void scanner_open(record_scanner *s, unmux_mode mode);
 
-/* Takes at least one byte from an input that has any. */
-record_part record_scan(record_scanner *s, unmux_input *input);
+/* Takes input up to the end of a record. Returns false if the input ends first, or is malformed. */
+bool scan_record(record_scanner *s, unmux_input *input, record *out);
+
+/* The end of a TTY's log ends its last record. Returns false if there is none. */
+bool scan_last_record(record_scanner *s, record *out);
+
+/* Gives as much of an unfinished record as has come. Returns false if none has. */
+bool peek_record(const record_scanner *s, record *out);
+
+/* The size of an unfinished record, without any last bytes that may yet become a timestamp. */
+size_t size_before_possible_stamp(const record *r);
+
+static inline bool ends_line(const record *r)
+{
+    return r->data[r->size - 1] == '\n';
+}
 
 #endif

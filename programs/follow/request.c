@@ -7,14 +7,16 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "since.h"
 
 enum {
     ANSWER_SECONDS = 10,
     REDIAL_MS = 10,
-    LONGEST_REPLY = 1 << 24,
+    LONGEST_BODY_MIB = 2,  /* as JSON, it can take 70 times as much memory */
+    NEWEST_API_MINOR = 52, /* the follower knows versions up to 1.52 */
 
     /* Thousands of requests at once would overflow the daemon's socket, and hold up every line. So
-     * only a few are admitted, and each gives up its place once it is answered, or after a tick. */
+     * only a few are admitted, and each makes way once it is answered, or after a tick. */
     MOST_ADMITTED = 32,
     TICK_MS = 250
 };
@@ -22,20 +24,66 @@ enum {
 static TAILQ_HEAD(, request) waiting = TAILQ_HEAD_INITIALIZER(waiting);
 static int admitted;
 
-static void transmit(void *context), on_tick(void *context);
+static char *api_prefix; /* of each path; null until the version is agreed */
+static bool daemon_has_answered;
+
+static void transmit(void *context);
+static void on_tick(void *context);
+
+/* Null if the answer has none. */
+static const char *header(const request *r, const char *name)
+{
+    struct curl_header *h;
+
+    if (curl_easy_header(r->transfer.easy, name, 0, CURLH_HEADER, -1, &h) != CURLHE_OK)
+        return NULL;
+    return h->value;
+}
+
+/* As the docker command does, this takes the older of the daemon's version and its own. */
+static void agree_on_version(const char *offered)
+{
+    if (api_prefix)
+        return;
+    if (!offered || strncmp(offered, "1.", 2) != 0) {
+        api_prefix = formatted("/");
+        return;
+    }
+    const long minor = strtol(offered + 2, NULL, 10);
+
+    api_prefix = formatted("/v1.%ld/", minor < NEWEST_API_MINOR ? minor : NEWEST_API_MINOR);
+}
+
+static bool is_streaming(const request *r)
+{
+    return r->is_stream && r->status == 200 && !r->pinging;
+}
+
+static void read_head(request *r)
+{
+    const char *server = header(r, "Server");
+    const char *date = header(r, "Date");
+    const time_t seconds = date ? curl_getdate(date, NULL) : -1;
+    const bool date_fits = seconds > 0 && seconds < INT64_MAX / SECOND;
+
+    daemon_has_answered = true;
+    curl_easy_getinfo(r->transfer.easy, CURLINFO_RESPONSE_CODE, &r->status);
+    r->date = date_fits ? (seconds + 1) * SECOND : INT64_MAX;
+    r->podman = header(r, "Libpod-Api-Version") || (server && strncmp(server, "Libpod", 6) == 0);
+    if (r->pinging && r->status < 500) /* a proxy gives a 5xx while the daemon is away */
+        agree_on_version(header(r, "Api-Version"));
+    if (is_streaming(r)) {
+        alarm_set(&r->deadline, 0, on_tick); /* no other can be admitted inside this callback */
+        r->on_open(r);
+    }
+}
 
 static size_t on_header(const char *line, size_t one, size_t size, void *context)
 {
-    static const char podman[] = "Server: Libpod";
     request *r = context;
 
-    curl_easy_getinfo(r->transfer.easy, CURLINFO_RESPONSE_CODE, &r->status);
-    r->podman |= size >= sizeof podman && strncasecmp(line, podman, sizeof podman - 1) == 0;
-    if (r->wants_stream && r->status == 200 && (*line == '\r' || *line == '\n')) {
-        r->streaming = true;
-        alarm_set(&r->deadline, 0, on_tick); /* no other can be admitted inside this callback */
-        r->on_stream(r->owner, (unmux_input){NULL, 0});
-    }
+    if (r->status < 200 && (*line == '\r' || *line == '\n'))
+        read_head(r);
     return one * size;
 }
 
@@ -45,18 +93,22 @@ static size_t on_body(const char *data, size_t one, size_t size, void *context)
 
     if (!r->gathering) /* libcurl may offer what it held back once more, as it is stopped */
         return 0;
-    if (!r->streaming)
-        return ftell(r->gathering) < LONGEST_REPLY ? fwrite(data, one, size, r->gathering) : 0;
-    if (!r->on_stream(r->owner, (unmux_input){(const uint8_t *)data, size}))
-        return http_pause(&r->transfer);
-    return size;
+    if (is_streaming(r)) {
+        const unmux_input bytes = {(const uint8_t *)data, size};
+
+        return size == 0 || r->on_bytes(r, bytes) ? size : http_pause(&r->transfer);
+    }
+    if (r->pinging && api_prefix)
+        return size;
+    r->too_long = (size_t)ftell(r->gathering) + size > LONGEST_BODY_MIB << 20;
+    return r->too_long ? 0 : fwrite(data, one, size, r->gathering);
 }
 
 static void finish(request *r, char *fault)
 {
     request_stop(r);
     r->fault = fault;
-    r->on_done(r->owner);
+    r->on_done(r);
 }
 
 /* libcurl does not say why it could not connect, so this tries again and returns the errno. */
@@ -73,23 +125,45 @@ static int connect_error(const char *path)
     return error;
 }
 
-static void on_transferred(transfer *t, CURLcode result)
+static bool is_tls_refusal(CURLcode result)
 {
-    request *r = (request *)t;
+    return result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE ||
+           result == CURLE_SSL_CERTPROBLEM;
+}
+
+static void fail(request *r, CURLcode result)
+{
+    const char *name = r->daemon->name;
     const char *path = r->daemon->socket_path;
     const int error = result == CURLE_COULDNT_CONNECT && path ? connect_error(path) : 0;
     const char *reason = *r->curl_error ? r->curl_error : curl_easy_strerror(result);
 
-    if (result == CURLE_OK)
-        finish(r, NULL);
-    else if (error == EAGAIN) /* the daemon had too many connections yet to accept */
+    r->permanent = r->too_long || (is_tls_refusal(result) && !daemon_has_answered);
+    if (error == EAGAIN) /* the daemon had too many connections yet to accept */
         alarm_set(&r->redial, REDIAL_MS, transmit);
     else if (error == EMFILE)
-        finish(r, formatted("the limit of %d open files is too low (see ulimit -Hn)",
-                            getdtablesize()));
+        finish(r, formatted(TOO_FEW_FILES, getdtablesize()));
+    else if (r->too_long)
+        finish(r, formatted("the daemon's answer is over the limit of %d MiB", LONGEST_BODY_MIB));
+    else if (r->status)
+        finish(r, formatted("lost the daemon at %s: %s", name, reason));
     else
-        finish(r, formatted("%s the daemon at %s: %s", r->status ? "lost" : "cannot reach",
-                            r->daemon->name, error ? strerror(error) : reason));
+        finish(r, formatted("cannot reach the daemon at %s: %s", name,
+                            error ? strerror(error) : reason));
+}
+
+static void on_transferred(transfer *t, CURLcode result)
+{
+    request *r = (request *)t;
+
+    if (result != CURLE_OK)
+        fail(r, result);
+    else if (r->status == 0) /* libcurl takes this for a success */
+        finish(r, formatted("lost the daemon at %s inside its HTTP headers", r->daemon->name));
+    else if (r->pinging && api_prefix)
+        transmit(r);
+    else
+        finish(r, NULL);
 }
 
 static void aim(CURL *easy, const endpoint *daemon)
@@ -127,9 +201,19 @@ static void transmit(void *context)
     request *r = context;
     CURL *easy = needed(curl_easy_init());
 
+    if (!api_prefix && r->daemon->api_version)
+        api_prefix = formatted("/v%s/", r->daemon->api_version);
+    r->pinging = !api_prefix;
+    r->status = 0;
+    rewind(r->gathering);
+
+    char *url = r->pinging ? formatted("%s/_ping", r->daemon->url)
+                           : formatted("%s%s%s", r->daemon->url, api_prefix, r->path);
+
+    curl_easy_setopt(easy, CURLOPT_URL, url);
+    free(url);
     aim(easy, r->daemon);
-    keep_apart(easy, r->wants_stream);
-    curl_easy_setopt(easy, CURLOPT_URL, r->url);
+    keep_apart(easy, r->is_stream);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, r->curl_error);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, r);
@@ -151,11 +235,12 @@ static void admit_next(void)
     transmit(r);
 }
 
-static void give_up_place(request *r)
+static void make_way(request *r)
 {
-    if (r->admission == WAITING)
+    if (r->admission == QUEUED)
         TAILQ_REMOVE(&waiting, r, link);
-    admitted -= r->admission == ADMITTED;
+    if (r->admission == ADMITTED)
+        admitted--;
     r->admission = UNCOUNTED;
     admit_next();
 }
@@ -165,8 +250,8 @@ static void on_tick(void *context)
     request *r = context;
 
     if (!alarm_is_set(&r->redial)) { /* while the socket is full, more would only crowd it */
-        give_up_place(r);
-        if (r->wants_stream)
+        make_way(r);
+        if (r->is_stream)
             return;
     }
     if (++r->ticks < ANSWER_SECONDS * 1000 / TICK_MS)
@@ -182,20 +267,20 @@ void request_open(request *r)
     alarm_open(&r->redial, r);
 }
 
-void request_start(request *r, const char *path, bool stream)
+void request_start(request *r, char *path, bool is_stream)
 {
-    free(r->url);
+    free(r->path);
     free(r->fault);
-    free(r->reply);
-    r->url = formatted("%s/%s", r->daemon->url, path);
-    r->fault = r->reply = NULL;
-    r->status = 0;
-    r->wants_stream = stream;
-    r->streaming = false;
-    r->gathering = needed(open_memstream(&r->reply, &r->reply_size));
+    free(r->body);
+    r->path = path;
+    r->is_stream = is_stream;
+    r->fault = NULL;
+    r->permanent = false;
+    r->too_long = false;
+    r->gathering = needed(open_memstream(&r->body, &r->body_size));
     r->ticks = 0;
-    r->admission = WAITING;
-    if (stream)
+    r->admission = QUEUED;
+    if (is_stream)
         TAILQ_INSERT_HEAD(&waiting, r, link);
     else
         TAILQ_INSERT_TAIL(&waiting, r, link);
@@ -211,5 +296,5 @@ void request_stop(request *r)
     alarm_clear(&r->deadline);
     alarm_clear(&r->redial);
     http_stop(&r->transfer);
-    give_up_place(r);
+    make_way(r);
 }

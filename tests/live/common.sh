@@ -1,25 +1,23 @@
 # shellcheck shell=sh
-# What the follower's tests against the mock daemon share. $FOLLOW names another build to test.
+# What the tests against a real daemon share. $FOLLOW names another build of the follower.
+: "${DAEMON_PIDFILE:?run this through a script in bench/daemons}"
 . tests/common.sh
-export DOCKER_HOST="unix://$tmp/mock.sock"
-unset DOCKER_TLS DOCKER_TLS_VERIFY DOCKER_CERT_PATH DOCKER_CONFIG
-# shellcheck disable=SC2034 # for the tests
 follow=${FOLLOW:-build/unmux-follow}
 
-start_mock() {
-    node tests/live/mock-daemon.js "$tmp" &
-    mock=$!
-    eventually test -S "$tmp/mock.sock"
+# Usage: start NAME SCRIPT [DOCKER OPTION]...
+start() {
+    name=$1 script=$2
+    shift 2
+    docker run -d --network none --pids-limit 100 --name "$name" "$@" busybox-local \
+        sh -c "$script" >/dev/null
 }
 
-oneTimeTearDown() {
-    [ -z "$mock" ] || kill "$mock"
-    mock=
-    rm -rf "$tmp"
+# Usage: reattach NAME [FLAG]...
+reattach() {
+    timeout 300 "$follow" --reattach "$@" >"$tmp/$1.out" 2>"$tmp/$1.err" &
+    echo $! >"$tmp/$1.pid"
 }
 
-# Checks that the lines labelled $2 in the file $1 are that capture's stdout.
-has_log() {
-    sed -n "s/^$2 | //p" "$1" >"$tmp/log"
-    same "$tmp/log" "$captures/d20-$2.stdout"
+has_lines() {
+    [ "$(grep -c '' "$tmp/$1.out")" -ge "$2" ]
 }

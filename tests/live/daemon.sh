@@ -1,8 +1,6 @@
 #!/bin/sh
-# The filter, the follower and the Node.js package against a real daemon. Run it through dockerd.sh.
-: "${DAEMON_PIDFILE:?run this through bench/daemons/dockerd.sh}"
-. tests/common.sh
-follow=${FOLLOW:-build/unmux-follow}
+# The filter, the follower and the Node.js package against a real dockerd. Run it through dockerd.sh.
+. tests/live/common.sh
 BACKLOG=40000
 busy=$(seq -f busy%g 20)
 mixed='seq 3000; seq 9 >&2; head -c 40000 /dev/zero | tr "\0" x; echo; printf end'
@@ -11,13 +9,6 @@ api() {
     path=$1
     shift
     curl -sSfN --unix-socket "${DOCKER_HOST#unix://}" "$@" "http://localhost/$path"
-}
-
-# Usage: start NAME SCRIPT [DOCKER OPTION]...
-start() {
-    name=$1 script=$2
-    shift 2
-    docker run -d --network none --name "$name" "$@" busybox-local sh -c "$script" >/dev/null
 }
 
 oneTimeSetUp() {
@@ -110,7 +101,7 @@ test_a_quiet_container_is_heard_while_20_backlogs_drain() {
 
 test_a_blocked_output_holds_memory_under_32_mib() {
     # shellcheck disable=SC2086
-    /usr/bin/time -f %M -o "$tmp/peak" $follow $busy | { sleep 10 && cat; } >"$tmp/all"
+    /usr/bin/time -f %M -o "$tmp/peak" $follow $busy | { sleep 5 && cat; } >"$tmp/all"
     has_every_backlog "$tmp/all"
     echo "  peak memory was $(cat "$tmp/peak") KiB, for $(($(wc -c <"$tmp/all") / 1024)) KiB of output"
     assertTrue "[ $(cat "$tmp/peak") -lt 32768 ]"
@@ -152,16 +143,6 @@ test_each_flag_gives_what_docker_logs_gives() {
     done
     run 0 "$follow" --tail 1 /flags-tty
     holds "$tmp/out" '/flags-tty | 600\r\n'
-}
-
-# Usage: reattach NAME [FLAG]...
-reattach() {
-    timeout 100 "$follow" --reattach "$@" >"$tmp/$1.out" 2>"$tmp/$1.err" &
-    echo $! >"$tmp/$1.pid"
-}
-
-has_lines() {
-    [ "$(grep -c '' "$tmp/$1.out")" -ge "$2" ]
 }
 
 # Usage: followed NAME LINES [FLAG]...
@@ -265,6 +246,27 @@ test_a_resume_stops_short_of_a_half_written_record() {
     eventually has_lines damaged 2
     docker start damaged >/dev/null
     followed damaged 5 --tail 5
+}
+
+test_a_half_written_record_is_reported_and_the_later_runs_are_shown() {
+    start half 'seq 2'
+    docker wait half >/dev/null
+    printf '{"log":"half of a rec' >>"$(log_file half "$(docker inspect -f '{{.Id}}' half)-json.log")"
+    for _ in 1 2 3; do docker start half >/dev/null && docker wait half >/dev/null; done
+    reattach half
+    eventually has_lines half 7 # the line after the damage is lost with it
+    docker rm half >/dev/null
+    mentions "$tmp/half.err" 'lines may be missing'
+}
+
+test_a_long_line_swallows_no_other_with_the_local_driver() {
+    for tty in false true; do
+        start "local-$tty" 'head -c 20000 /dev/zero | tr "\0" x; echo; echo next' \
+            --log-driver local --tty=$tty
+        docker wait "local-$tty" >/dev/null
+        run 0 "$follow" "local-$tty"
+        assertEquals '20000 4' "$(tr -d '\r' <"$tmp/out" | awk '{ print length($3) }' | xargs)"
+    done
 }
 
 bytes_read_by_daemon() {
