@@ -1,38 +1,35 @@
 # The picture of `make latency`. picture.py puts the data in front of this.
-# A row of $bars has its place, colour and strategy, and then a height and a text for each panel.
-set terminal svg size 1100,820 font 'sans-serif,13' background 'white' noenhanced
-set multiplot layout 3,1 margins 0.07, 0.98, 0.11, 0.91 spacing 0.09 title warning textcolor 'red'
-set border 3 linecolor '#666666'
-set tics nomirror out scale 0
-set grid ytics linetype 1 linecolor '#e4e4e4'
+# A row of $bars has a name and a colour, and then a length and a text for each panel.
+stats $bars using 5 nooutput
+set terminal svg size 1100, 160 + 24 * |$bars| font 'sans-serif,13' background 'white' noenhanced
+set multiplot layout 1,3 margins 0.25, 0.99, char 2.5, char 5 title warning textcolor 'red'
+set border 2 linecolor '#666666'
 set style fill solid noborder
-set boxwidth 0.85
-set xrange [-1:right]
+set yrange [|$bars| - 0.4:-0.6]
+set ytics nomirror scale 0
 unset xtics
 unset key
 
-panel = "plot $bars using 1:height:2 with boxes linecolor rgb variable, \
-    $bars using 1:height:height + 1 with labels offset 0,0.6 font ',11', \
-    $loads using 1:(top):2 with labels offset 0,0.3 font ',12'"
-wait_axis = "set logscale y; top = 3e4; set yrange [0.005:top]; \
-    set ytics ('10 µs' 0.01, '100 µs' 0.1, '1 ms' 1, '10 ms' 10, '100 ms' 100, '1 s' 1000)"
+# Each range leaves room for the text after the longest bar.
+panel = "plot $bars using bar:0:(left):bar:($0 - 0.4):($0 + 0.4):2:yticlabels(1) \
+    with boxxyerror linecolor rgb variable, $bars using bar:0:bar + 1 with labels left offset 0.5,0"
+wait_axis = "set logscale x; left = 5; set xrange [left:1e9]"
 
-set title "A quiet message's wait at p99, in ms (lower is better)" font ',15'
+set title "A quiet message's wait at p99\n(log scale)"
 eval wait_axis
-height = 4
+bar = 3
 eval panel
 
-set title "Busy lines delivered, as % of those offered (with full sockets, of the first strategy's)"
-unset logscale y
-top = 1.35 * most_percent
-set yrange [0:top]
-set ytics autofreq format '%.0f%%'
-height = 6
+unset ytics
+set title "Busy lines delivered, of those offered\n(with full sockets, of the first strategy's)"
+unset logscale x
+left = 0
+set xrange [left:1.4 * STATS_max + 0.01]
+bar = 5
 eval panel
 
-set title 'How late the busy lines were at p99, in ms (lower is better)'
+set title "How late the busy lines were at p99\n(log scale)"
 eval wait_axis
-set xtics nomirror scale 0 rotate by 40 right
-height = 8
-eval panel . ", $bars using 1:(NaN):xticlabels(3)"
+bar = 7
+eval panel
 unset multiplot

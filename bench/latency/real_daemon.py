@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from results import BRIEF, FOLDER, LEGEND, Results, Row
+from results import BRIEF, FOLDER, LEGEND, Results
 
 # Every container repeats one line, so the sink can check each byte wherever a log starts.
 LINE = "2026-01-01T00:00:00Z INFO GET /api/items/42 status=200 bytes=1234 took=3ms peer=10.0.0.7"
@@ -46,10 +46,6 @@ def wait_until_stored(name: str) -> None:
         time.sleep(0.2)
 
 
-def stalls(row: Row) -> bool:
-    return row.is_cut("p50_us") or row["p50_us"] > 10_000
-
-
 def compare(results: Results, scenario: str, names: list[str]) -> None:
     socket = os.environ["DOCKER_HOST"].removeprefix("unix://")
     daemon = f"--docker {socket} --containers {','.join(names)}"
@@ -60,19 +56,13 @@ def compare(results: Results, scenario: str, names: list[str]) -> None:
     rate = round(trial.measure(scenario, LOAD, free)["capped"]["frames_per_s"])
     if rate < 200:
         sys.exit(f"The daemon gave only {rate} lines a second: is the machine busy?")
-    costs = {load: f"--sink-ns {round(load * 1e9 / rate)}" for load in (0.25, 2)}
+    costs = [f"--sink-ns {round(load * 1e9 / rate)}" for load in (0.25, 2)]
 
-    real = {load: results.measure(scenario, LOAD, f"{costs[load]} {daemon}") for load in costs}
+    for cost in costs:
+        results.measure(scenario, LOAD, f"{cost} {daemon}")
     output_of("docker", "rm", "-f", *names)
-    for load, cost in costs.items():
-        simulated = results.measure(scenario, LOAD, f"{cost} --rate {rate}")
-        if "greedy" in simulated:
-            stalled = stalls(real[load]["greedy"])
-            print(
-                f"With dockerd at {load:.0%} load, greedy's p50 is "
-                f"{'over' if stalled else 'within'} 10 ms. The simulation "
-                f"{'agrees' if stalls(simulated['greedy']) == stalled else 'disagrees'}."
-            )
+    for cost in costs:
+        results.measure(scenario, LOAD, f"{cost} --rate {rate}")
 
 
 def main() -> None:

@@ -72,12 +72,6 @@ def measured(number: float) -> bool:
     return not math.isnan(number)
 
 
-def total(numbers: Iterable[float]) -> float:
-    """The sum of those that were measured, or MISSING if none was."""
-    known = list(filter(measured, numbers))
-    return sum(known) if known else MISSING
-
-
 def most(numbers: Iterable[float]) -> float:
     return max(filter(measured, numbers), default=MISSING)
 

@@ -16,7 +16,7 @@ HERE = Path(__file__).parent
 LEDGER = Path("corpus/findings/ledger.csv")
 
 FILTERS: tuple[Callable[..., object], ...] = (
-    *words.FILTERS, *cases.FILTERS, *losses.FILTERS, table.most, table.total,
+    *words.FILTERS, *cases.FILTERS, *losses.FILTERS, table.most,
 )
 
 
@@ -29,15 +29,13 @@ def figures(results: Path) -> dict[str, object]:
     in_node = node.read_cases(results)
     return {
         "simulated": simulated,
-        "loads": latency.load_sweep(simulated),
-        "ramp": latency.read_ramp(results),
-        "daemon": latency.beside_simulation(daemon),
-        "every_case": simulated + daemon,
+        "loads": cases.in_scenarios(simulated, "rate"),
+        "daemon": daemon,
         "node": in_node,
         "losses": losses.find(simulated + daemon),
         "node_losses": losses.find(in_node),
         "promise": promise.read_loads(results),
-        "gateway": gateway.Gateway(results),
+        "gateway": gateway.read_longest(results),
         "decoding": decoding.Decoding(results),
         "fuzzing": fuzzing.Fuzzing(results, LEDGER),
         "machines": machines.Machines(results),

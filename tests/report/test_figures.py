@@ -56,7 +56,7 @@ class Figures(ReportTest):
         )
         self.assert_says("| 0.10 ms, 99% |")
         self.assert_never_says("pay most")
-        self.assert_never_says("come later")
+        self.assert_never_says("can also come later")
 
     def test_another_kernels_figures_are_not_passed_off_as_ours(self) -> None:
         self.sweep(loaded(2, "timed", 107, delivered=0.41), kernel="0123")
@@ -100,8 +100,8 @@ class Figures(ReportTest):
         )
         self.render()
         self.assert_says(
-            "| 60 live logs from dockerd, 25% load | 11 ms, 50,000 | "
-            "2.0 ms, 50,000 | 0.30 ms, 50,000 | 0.040 ms, 50,000 |"
+            "| 60 live logs from dockerd | 11 ms, 50,000 | 2.0 ms, 50,000 | "
+            "| 60 logs at 25% load, simulated | 0.30 ms, 50,000 | 0.040 ms,"
         )
 
     def test_a_load_that_breaks_the_promise_is_listed(self) -> None:
@@ -135,8 +135,8 @@ class Figures(ReportTest):
         self.render()
         self.assert_says(
             "| `queue` | 13 min | 13 min | 3 min | 20 | 1 |",
-            "| Earlier | `queue` | AFL++ | ASan, UBSan | 1 | 10 min | "
-            "not measured | 10 | 2 |",
+            "The 4 campaigns on record",
+            "met a finding 3 times in 5,030 runs",
         )
 
     def test_findings_are_counted_and_their_text_stays_text(self) -> None:
@@ -172,13 +172,15 @@ class Figures(ReportTest):
         self.write(f"{COMMITTED}/proof.csv", "machine,proved,goals\nx,6,7\n")
         self.write(
             f"{COMMITTED}/fuzz-coverage.csv",
-            "file,lines\nunmux.c,30\nunmux_queue.c,70\nprograms/a.c,500\n",
+            "file,lines,lines_missed\n"
+            "unmux.c,30,1\nunmux_queue.c,70,2\nprograms/a.c,500,9\n",
         )
         self.render()
         self.assert_says("6 of 7 goals", "hold 70 of the kernel's 100 exec")
+        self.assert_says("miss 3 of the kernel's 100 exec")
 
     def test_a_report_of_nothing_says_so(self) -> None:
-        self.render()
+        self.assertNotIn("warning", self.render().lower())
         self.assert_says("This was not measured.")
         self.assertNotRegex(self.text("."), r"\b(nan|inf|None)\b")
 

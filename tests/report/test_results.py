@@ -15,7 +15,8 @@ prove:
 \tprintf 'machine,proved,goals\\nz80,41,42\\n' >build/results/proof.csv
 \ttest ! -e unproved
 bench-recipe:
-\tprintf 'callback,lines\\ngreedy,54321\\n' >build/results/recipe.csv
+\tprintf 'callback,lines\\nyielding,54300\\ngreedy,54300\\n' \\
+\t\t>build/results/recipe.csv
 \ttest -e mended
 fuzz:
 \tcp campaign.csv build/results/fuzz-libfuzzer.csv
@@ -40,11 +41,11 @@ class Publishing(ReportTest):
         printed = self.report("bench-recipe prove", fails=True)
         self.assertIn("make report REPORT_GOALS='bench-recipe'", printed)
         self.assert_says("41 of 42 goals for z80")
-        self.assert_never_says("54,321")
+        self.assert_never_says("54,300")
 
         self.write("mended", "")
         self.report("bench-recipe")
-        self.assert_says("41 of 42 goals for z80", "54,321")
+        self.assert_says("41 of 42 goals for z80", "54,300")
 
     def test_a_proof_that_fails_is_published_too(self) -> None:
         self.write("unproved", "")

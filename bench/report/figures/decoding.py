@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..table import MISSING, group, most, ratio, read
+from ..table import MISSING, group, ratio, read
 
 
 @dataclass
@@ -57,19 +57,3 @@ class Decoding:
         self.behaviour = read(results / "behaviour.csv", Behaviour)
         verdicts = read(results / "conform.csv", Verdict)
         self.verdicts = group(verdicts, lambda row: row.decoder)
-
-    def filter_speed(self, workload: str) -> float:
-        runs = self.runs_on(workload)
-        return most(run.bytes_per_s for run in runs if run.decoder == "unmux")
-
-    def fastest_peer(self, workload: str) -> PeerRun | None:
-        """`cat` is there for scale, and decodes nothing."""
-        peers = [
-            run
-            for run in self.runs_on(workload)
-            if not run.decoder.startswith(("unmux", "cat")) and run.seconds > 0
-        ]
-        return max(peers, key=lambda run: run.bytes_per_s) if peers else None
-
-    def runs_on(self, workload: str) -> list[PeerRun]:
-        return [run for run in self.peers if run.workload == workload]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..goals import CAMPAIGNS
-from ..table import MISSING, group, measured, ratio, read, total
+from ..table import MISSING, measured, ratio, read
 from .machines import this_kernel
 
 DEFAULT_MAX_SIZE = 16 << 20
@@ -21,31 +21,10 @@ class Campaign:
     target: str = ""
     sanitizer: str = ""
     kernel: str = ""
-    seconds: float = MISSING
     cpu_seconds: float = MISSING
     max_size: float = MISSING
     executions: float = MISSING
     findings: float = MISSING
-
-    @property
-    def on_this_kernel(self) -> bool:
-        return self.kernel == this_kernel()
-
-
-@dataclass
-class Effort:
-    """The totals of some campaigns."""
-
-    campaigns: list[Campaign]
-
-    def sum(self, column: str, **wanted: str) -> float:
-        """Sums a column, over the campaigns that have the wanted values."""
-        chosen = [
-            getattr(campaign, column)
-            for campaign in self.campaigns
-            if wanted.items() <= vars(campaign).items()
-        ]
-        return total(chosen) if chosen else 0
 
 
 @dataclass
@@ -66,12 +45,8 @@ class Coverage:
     branches_missed: float = MISSING
 
     @property
-    def lines_reached(self) -> float:
-        return self.lines - self.lines_missed
-
-    @property
-    def branches_reached(self) -> float:
-        return self.branches - self.branches_missed
+    def is_proved(self) -> bool:
+        return self.file in PROVED_FILES
 
 
 @dataclass
@@ -107,9 +82,6 @@ class Mutants:
 class PlantedBug:
     """Each engine's time is in seconds, or a word that says why it is not."""
 
-    bug: str = ""
-    target: str = ""
-    start: str = "nothing"
     libfuzzer_s: str = ""
     afl_s: str = ""
 
@@ -133,34 +105,18 @@ class Fuzzing:
             for campaign in read(results / name, Campaign)
         ]
         self.findings = read(ledger, Finding)
-        self.coverage = read(results / "fuzz-coverage.csv", Coverage)
+        coverage = read(results / "fuzz-coverage.csv", Coverage)
+        self.kernel_files = [row for row in coverage if "/" not in row.file]
         scores = read(results / "fuzz-score.csv", Mutants)
         self.mutants = [row for row in scores if measured(row.score)]
         self.bugs = read(results / "fuzz-mutants.csv", PlantedBug)
         self.proofs = read(results / "proof.csv", Proof)
 
-    def by_target(self) -> dict[str, Effort]:
-        """Only campaigns on the present code, at the default size."""
-        counted = [
+    def current_campaigns(self) -> list[Campaign]:
+        """Only those on the present code, at the default size."""
+        return [
             campaign
             for campaign in self.campaigns
-            if campaign.on_this_kernel
+            if campaign.kernel == this_kernel()
             and campaign.max_size == DEFAULT_MAX_SIZE
         ]
-        groups = group(counted, lambda campaign: campaign.target)
-        return {target: Effort(groups[target]) for target in sorted(groups)}
-
-    def by_setup(self) -> list[Effort]:
-        """Every campaign, grouped with those that ran in the same way."""
-        groups = group(
-            self.campaigns,
-            lambda c: (not c.on_this_kernel, c.target, c.engine, c.sanitizer),
-        )
-        return [Effort(groups[setup]) for setup in sorted(groups)]
-
-    def kernel_files(self) -> list[Coverage]:
-        return [row for row in self.coverage if "/" not in row.file]
-
-    def unproved_files(self) -> list[Coverage]:
-        files = self.kernel_files()
-        return [row for row in files if row.file not in PROVED_FILES]

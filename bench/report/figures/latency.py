@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..table import MISSING, group, measured, read
+from ..table import MISSING, measured, read
 from ..words import cost, count, counted, memory, percent
 from .cases import NEVER, Case, Run
 
@@ -49,9 +49,6 @@ class LatencyRun(Run):
     unanswered: float = 0
     cut_us: float = MISSING
     busy_cut_us: float = MISSING
-    cpu_speed_low: float = MISSING
-    cpu_speed_high: float = MISSING
-    cpu_percent: float = MISSING
     least_share: float = MISSING
     feeder_late_us: float = MISSING
     stolen_percent: float = MISSING
@@ -118,56 +115,3 @@ def read_cases(results: Path, *files: str) -> list[Case]:
             else:
                 cases.append([run])
     return [Case(label(runs[-1]), runs) for runs in cases]
-
-
-def offered(case: Case) -> LatencyRun:
-    """A run that holds the case's settings."""
-    run = case.runs[-1]
-    assert isinstance(run, LatencyRun)
-    return run
-
-
-def load_sweep(cases: list[Case]) -> list[Case]:
-    """The cases that differ only in their rate, from the lightest load up."""
-    sweep = [case for case in cases if case.scenario == "rate"]
-    return sorted(sweep, key=lambda case: offered(case).load)
-
-
-@dataclass
-class DaemonCase:
-    label: str
-    real: Case
-    simulated: Case
-
-
-def beside_simulation(cases: list[Case]) -> list[DaemonCase]:
-    """A daemon has no set rate, so its load is that of its simulation."""
-    pairs = []
-    alike = group(cases, lambda case: (case.scenario, offered(case).sink_ns))
-    for twins in alike.values():
-        by_source = {offered(case).source: case for case in twins}
-        if len(by_source) == 2:
-            real, simulated = by_source["dockerd"], by_source["simulated"]
-            load = offered(simulated).load
-            words = f"{describe_load(offered(real))}, {percent(load)} load"
-            pairs.append(DaemonCase(words, real, simulated))
-    return pairs
-
-
-@dataclass
-class Moment:
-    """A short part of a run whose load rises."""
-
-    drain: str = ""
-    load: float = MISSING
-    backlog_bytes: float = MISSING
-    p99_us: float = MISSING
-    cut_us: float = MISSING
-
-    def __post_init__(self) -> None:
-        self.p99_us = unless_cut(self.p99_us, self.cut_us)
-
-
-def read_ramp(results: Path) -> dict[str, list[Moment]]:
-    moments = read(results / "snowball.csv", Moment)
-    return group(moments, lambda moment: strategy_name(moment.drain))

@@ -54,10 +54,6 @@ class Machines:
     def goals_by_machine(self) -> dict[Machine, list[str]]:
         return group(self.of_goal, lambda goal: self.of_goal[goal])
 
-    def hardware(self, *goals: str) -> list[str]:
-        used = [self.of_goal[goal] for goal in goals if goal in self.of_goal]
-        return sorted({f"{each.cpu}; {each.system}" for each in used})
-
     def outdated(self, *goals: str) -> list[str]:
         """Those of the goals that measured a kernel other than this one."""
         return [
