@@ -121,7 +121,7 @@ static void rotate(uint8_t argument)
     account *a = account_of(c);
     const bool has_shown = a->last_shown[0] > 0 || a->last_shown[1] > 0;
 
-    daemon_rotate(c, argument % 64);
+    daemon_rotate(c, 1 + argument % 64); /* a daemon rotates only to make room for a record */
     w.oracle.stamp_unchecked |= c->oldest > oracle_first_unshown(&w.oracle, c);
     if (c->oldest >= oracle_first_unshown(&w.oracle, c) || !has_shown || w.oracle.since > 0)
         report_has_cause = true;
@@ -135,12 +135,17 @@ static void damage(uint8_t argument)
     const model_container *c = choose_container(argument);
     const int size = c->size;
 
-    /* A tail that starts at hidden damage cannot be told from that of an empty log. */
-    if (w.daemon.hides_errors && w.machine.settings.tail != ALL_LINES && !w.has_settled)
+    /* Where a first tail or `since` may leave an answer empty, no client can see hidden damage. */
+    const bool awaits_tail = w.machine.settings.tail != ALL_LINES && !w.has_settled;
+
+    if (w.daemon.hides_errors && (awaits_tail || w.oracle.since > 0))
         return;
     log_records(argument, DAMAGE, 1);
-    report_has_cause |= c->size > size;
-    w.oracle.stamp_unchecked |= c->size > size;
+    if (c->size == size)
+        return;
+    report_has_cause = true;
+    w.oracle.stamp_unchecked = true;
+    account_of(c)->end_was_lost |= w.daemon.hides_errors;
 }
 
 static void set_clock_back(uint8_t argument)
@@ -229,6 +234,18 @@ static void step(uint8_t argument)
         world_step(&w);
 }
 
+/* The case that daemons get wrong most: a run that ends while its last lines are on their way. */
+static void stop_with_lines_unsent(uint8_t argument)
+{
+    step(argument);
+    if (argument & 1)
+        flood(argument % 224);
+    else
+        log_lines(0);
+    stop(0);
+    upset_live_answer(1);
+}
+
 static void settle(uint8_t argument)
 {
     (void)argument;
@@ -282,7 +299,7 @@ static const struct {
     ACTION(fire_timer),
     ACTION(step),
     ACTION(step),
-    ACTION(step),
+    ACTION(stop_with_lines_unsent),
     ACTION(log_lines),
     ACTION(log_oddly),
 };

@@ -53,6 +53,13 @@ static void remember_stamp(last_stamp *last, const record *r)
     last->text_size = 0;
 }
 
+bool assembler_hides(const assembler *a, unmux_stream stream)
+{
+    const last_stamp *last = &a->last[stream == UNMUX_STDERR];
+
+    return a->since > 0 && last->size > 0 && last->time < a->since;
+}
+
 void assembler_add(assembler *a, const record *r, stamp_origin origin, bool early)
 {
     last_stamp *last = &a->last[r->stream == UNMUX_STDERR];
@@ -63,14 +70,14 @@ void assembler_add(assembler *a, const record *r, stamp_origin origin, bool earl
         skipped = r->stamp_size;
     }
     const size_t text_size = r->size - skipped;
-    const bool too_old = a->since > 0 && last->size > 0 && last->time < a->since;
+
     uint8_t *const payload = a->frame + UNMUX_HEADER_SIZE;
     uint8_t *end = last->size > 0 ? mempcpy(payload, last->bytes, last->size)
                                   : mempcpy(payload, no_stamp, strlen(no_stamp));
 
     end = mempcpy(end, r->data + skipped, text_size);
     unmux_encode_header(a->frame, r->stream, (uint32_t)(end - payload));
-    if (text_size > 0 && !too_old)
+    if (text_size > 0 && !assembler_hides(a, r->stream))
         a->undrained = (unmux_input){a->frame, (size_t)(end - a->frame)};
     a->shown_early = early ? skipped + text_size : 0;
     last->text_size += text_size;
@@ -106,6 +113,5 @@ void assembler_finish(assembler *a)
 {
     unmux_finish_lines(&a->lines, pass_line, a);
     a->lines = (unmux_lines){0};
-    a->shown_early = 0;
     memset(a->last, 0, sizeof a->last);
 }

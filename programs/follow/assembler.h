@@ -52,6 +52,9 @@ stamp_origin assembler_judge_stamp(const assembler *a, const record *r, int64_t 
 void assembler_add(assembler *a, const record *r, stamp_origin origin, bool early);
 bool assembler_drain(assembler *a, unmux_budget *budget);
 
+/* Whether `since` leaves out the last record of that stream, and any text that goes on from it. */
+bool assembler_hides(const assembler *a, unmux_stream stream);
+
 /* The log ended here, so the next record's timestamp is the daemon's. */
 void assembler_note_end(assembler *a);
 

@@ -19,11 +19,11 @@ static void inspect(void *context, const char *id_or_name)
     request_start(&c->requests[QUERY], inspection_path(id_or_name), false);
 }
 
-static void get_log(void *context, channel which, const log_request *request)
+static void get_log(void *context, channel which, const log_request *wanted)
 {
     container *c = context;
 
-    request_start(&c->requests[which], log_path(request), true);
+    request_start(&c->requests[which], log_path(wanted), true);
 }
 
 static void cancel(void *context, channel which)

@@ -267,7 +267,9 @@ static uint64_t patience(const machine *m)
 
 static void open_live(machine *m)
 {
-    if (!has_position(m) && m->current->first_tail == ALL_LINES && m->search.tail == 0) {
+    const bool all_is_new = !has_position(m) && m->current->first_tail == ALL_LINES;
+
+    if (all_is_new && m->search.tail == 0 && m->misses == 0) {
         get_log(m, LIVE, ALL_LINES, daemon_since(m));
         follow(m);
         return;
@@ -331,6 +333,7 @@ static void on_removed(machine *m, const char *fault)
 static void on_run_read(machine *m)
 {
     m->current->coverage = VERIFIED;
+    m->misses = 0;
     m->search = (tail_search){0};
     assembler_finish(&m->reader.assembler);
     if (!m->settings.reattach)
@@ -356,6 +359,7 @@ static void switch_to(machine *m, instance *next, const inspection *i)
     m->tail_was_cut = false;
     m->misses = 0;
     m->good_tail = 0;
+    m->reader.assembler.shown_early = 0;
     m->reader.assembler.restamps = i->podman || i->journald;
 }
 
@@ -534,11 +538,21 @@ static void on_unreadable_end(machine *m)
 }
 
 /* With no last record to look for, the records in an answer may be old ones from before damage. */
-static bool may_hide_damage(const tail_search *s, const read_result *snapshot)
+static bool may_hide_damage(const tail_search *s, const read_result *snapshot, bool reached_end)
 {
     const bool has_strange_records = snapshot->records > 0 && s->nearness == UNRELATED;
 
-    return s->probe != PROBE_FOUND && (s->too_long > 0 || has_strange_records);
+    return s->probe != PROBE_FOUND && (!reached_end || s->too_long > 0 || has_strange_records);
+}
+
+/* Returns false if no other tail is worth trying. */
+static bool choose_next_tail(machine *m, bool reached_end)
+{
+    tail_search *s = &m->search;
+
+    if (reached_end)
+        return search_longer(s, &m->reader.result);
+    return s->probe != PROBE_EMPTY && search_shorter(s);
 }
 
 static void on_snapshot_end(machine *m)
@@ -546,19 +560,16 @@ static void on_snapshot_end(machine *m)
     const read_result *snapshot = &m->reader.result;
     tail_search *s = &m->search;
     const bool reached_end = search_reached_end(s, snapshot);
+    const bool is_doubtful = !reached_end || snapshot->records == 0;
 
     if (reached_end && snapshot->found) {
         on_caught_up(m);
-    } else if ((!reached_end || snapshot->records == 0) && !s->retried) {
-        /* A rotation or a removal under way can spoil one answer. */
+    } else if (is_doubtful && !s->retried) { /* a rotation or a removal can spoil one answer */
         s->retried = true;
-
         wait_for(m, 0);
-    } else if (!reached_end && s->probe == PROBE_EMPTY) {
-        on_unreadable_end(m);
-    } else if (reached_end ? search_longer(s, snapshot) : search_shorter(s)) {
+    } else if (choose_next_tail(m, reached_end)) {
         catch_up(m);
-    } else if (may_hide_damage(s, snapshot)) {
+    } else if (may_hide_damage(s, snapshot, reached_end)) {
         on_unreadable_end(m);
     } else {
         recover(m);
@@ -577,7 +588,7 @@ static void on_live_end(machine *m)
 {
     const read_result *live = &m->reader.result;
 
-    m->misses = live->found ? 0 : m->misses + 1;
+    m->misses = live->found && live->records > 0 ? 0 : m->misses + 1;
     if (live->found && live->error_size == 0 && live_was_complete(m))
         m->current->coverage = STREAMED;
     if (m->reader.unstamped && !m->settings.reattach)
@@ -622,11 +633,17 @@ static void on_stamp_answered(machine *m, answer_end end)
         m->echo_size >= r->stamp_size && memcmp(m->echo, r->data, r->stamp_size) == 0;
 
     m->asking = false;
-    /* If the container has gone, nobody can tell. As text, the timestamp hides nothing. */
-    if (end.fault && !echoed && !means_absent(end.status))
+
+    /* If the container has gone, nobody can tell. Taking it for text is safe, if that is shown. */
+    const bool may_be_text =
+        means_absent(end.status) && !assembler_hides(&m->reader.assembler, r->stream);
+
+    if (end.fault && !echoed && !may_be_text) {
+        m->current->coverage = UNREAD;
         on_failure(m, end);
-    else
+    } else {
         reader_resolve(&m->reader, echoed ? FROM_DAEMON : FROM_CONTAINER);
+    }
 }
 
 /* ---- Reading, and silences ---- */
@@ -648,6 +665,7 @@ static read_status read_answer(machine *m, unmux_budget *budget)
 
     if (result->shown > shown_before) {
         note_progress(m);
+        search_forget_misses(&m->search);
         m->in_gap = false;
         m->current->coverage = UNREAD;
     }
@@ -681,6 +699,9 @@ bool machine_serve(machine *m, unmux_budget *budget)
             break;
         case READ_REPEATED: /* a snapshot will tell */
             wait_for(m, 0);
+            break;
+        case READ_GAP:
+            report_gap(m);
             break;
         case READ_MALFORMED:
             fail_on_framing(m, true);
@@ -824,8 +845,10 @@ void machine_timeout(machine *m)
 
 static void note_news(machine *m)
 {
+    const bool is_destroyed = m->current && m->current->destroyed;
+
     m->news = true;
-    if (m->state == WAITING || (m->state == REMOVING && m->current->destroyed))
+    if (m->state == WAITING || (m->state == REMOVING && is_destroyed))
         m->host->set_timer(m->context, 0);
     else if (m->state == FOLLOWING && m->silence == LULLED)
         m->host->set_timer(m->context, SILENCE_MS);

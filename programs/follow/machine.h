@@ -76,13 +76,15 @@ typedef struct inspection {
     bool auto_remove; /* the daemon removes it when it exits */
 } inspection;
 
+typedef enum event_action {
+    STARTED,
+    DIED,
+    DESTROYED,
+    CHANGED
+} event_action;
+
 typedef struct event {
-    enum {
-        STARTED,
-        DIED,
-        DESTROYED,
-        CHANGED
-    } action;
+    event_action action;
     const char *id;
     const char *name;
     int64_t time;
@@ -130,6 +132,7 @@ typedef struct answer {
     answer_end end;
 } answer;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by topic */
 typedef struct machine {
     /* Set these three, and zero the rest. */
     const machine_host *host;

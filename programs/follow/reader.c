@@ -44,16 +44,16 @@ static void keep_error(reader *r)
 static void search(reader *r)
 {
     read_result *result = &r->result;
-    const likeness likeness = position_compare(&result->reached, r->plan.position);
+    const likeness nearness = position_compare(&result->reached, r->plan.position);
 
-    if (likeness == SAME) {
+    if (nearness == SAME) {
         result->found = true;
         r->inside_streak = position_is_vague(r->plan.position);
         if (!r->inside_streak)
             *r->plan.position = result->reached;
-    } else if (likeness != UNRELATED && likeness >= result->nearness) {
+    } else if (nearness != UNRELATED && nearness >= result->nearness) {
         result->nearest = result->reached;
-        result->nearness = likeness;
+        result->nearness = nearness;
     }
 }
 
@@ -92,13 +92,21 @@ static bool looks_repeated(const reader *r)
     return r->record.time < last->time || position_contains(r->plan.position, r->fingerprint);
 }
 
-static stamp_origin judge_stamp(const reader *r, const record *record)
+static stamp_origin judge_stamp(const reader *r, const record *next)
 {
-    const stamp_origin origin = assembler_judge_stamp(&r->assembler, record, r->plan.opened);
+    const stamp_origin origin = assembler_judge_stamp(&r->assembler, next, r->plan.opened);
 
     if (r->unstamped || (origin == FROM_EITHER && r->needless_doubts >= MOST_NEEDLESS_DOUBTS))
         return FROM_CONTAINER;
     return origin;
+}
+
+static bool continues_salvaged(const reader *r)
+{
+    record start = r->record;
+
+    start.size = r->assembler.shown_early;
+    return start.size == 0 || (start.size <= r->record.size && fingerprint(&start) == r->salvaged);
 }
 
 static void show(reader *r)
@@ -144,6 +152,11 @@ read_status reader_read(reader *r, unmux_budget *budget, bool ended)
         if (!assembler_drain(&r->assembler, budget))
             return READ_YIELDED;
         if (r->holding) {
+            if (!continues_salvaged(r)) {
+                r->assembler.shown_early = 0;
+                r->origin = r->record.stamp_size > 0 ? FROM_DAEMON : FROM_CONTAINER;
+                return READ_GAP;
+            }
             if (r->origin == FROM_EITHER)
                 return READ_UNSURE;
             if (r->plan.may_repeat && looks_repeated(r))
@@ -197,9 +210,13 @@ void reader_salvage(reader *r)
         start.size = size_before_possible_stamp(&start);
 
     const stamp_origin origin = judge_stamp(r, &start);
+    const last_stamp *last = &r->assembler.last[start.stream == UNMUX_STDERR];
+    const bool may_be_repeat = r->plan.may_repeat && !last->line_open && start.time <= last->time;
 
-    if (origin == FROM_EITHER || start.size <= r->assembler.shown_early)
+    if (origin == FROM_EITHER || (origin == FROM_DAEMON && may_be_repeat) ||
+        start.size <= r->assembler.shown_early)
         return;
+    r->salvaged = fingerprint(&start);
     assembler_add(&r->assembler, &start, origin, true);
     assembler_drain(&r->assembler, NULL);
 }

@@ -40,6 +40,7 @@ typedef enum read_status {
     READ_YIELDED,   /* the budget is spent */
     READ_UNSURE,    /* call reader_resolve() about the timestamp of `record` */
     READ_REPEATED,  /* the daemon may have gone back in the log, so trust no more of the answer */
+    READ_GAP,       /* a record that was shown in part has gone: finish its line, and read on */
     READ_MALFORMED, /* see the scanner's decoder */
 } read_status;
 
@@ -55,6 +56,7 @@ typedef struct reader {
     stamp_origin origin;  /* of its timestamp */
     bool inside_streak;   /* of a vague position, all of which is skipped */
     int needless_doubts;  /* timestamps in a row that proved to be text */
+    uint64_t salvaged;    /* the fingerprint of the start of a record that was shown early */
     unmux_input unread;
 
     char error[LONGEST_MESSAGE];

@@ -21,6 +21,15 @@ bool search_reached_end(const tail_search *s, const read_result *answer)
     return !starts_before_position && answer->records >= s->tail;
 }
 
+void search_forget_misses(tail_search *s)
+{
+    if (s->too_short == 0)
+        return;
+    s->too_short = 0;
+    s->nearest = (position){0};
+    s->nearness = UNRELATED;
+}
+
 static bool bisect(tail_search *s)
 {
     const int64_t middle = s->too_short + (s->too_long - s->too_short) / 2;

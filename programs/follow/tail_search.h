@@ -31,6 +31,9 @@ typedef struct tail_search {
 /* Whether the answer for `tail` went on to the end of the log. dockerd may stop with no error. */
 bool search_reached_end(const tail_search *s, const read_result *answer);
 
+/* The position has moved on, so a tail that was too short may now hold it. */
+void search_forget_misses(tail_search *s);
+
 /* Each takes the verdict on `tail`, and chooses the next. They return false if none is left. */
 bool search_longer(tail_search *s, const read_result *answer);
 bool search_shorter(tail_search *s);

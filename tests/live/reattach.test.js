@@ -308,6 +308,7 @@ suite("resuming", () => {
   scenario(
     "nor is a tail that starts at a record stamped before the one ahead of it",
     async (d) => {
+      d.clock += 3600n * SECOND;
       const web = d.run(d.create("web"), ["old", "outside"]);
       d.print(web, [{ text: "inside\n", time: web.log[1].time - 500n }]);
       const f = await d.reattach("--tail", "1", web.Id);
@@ -351,6 +352,7 @@ suite("podman", () => {
   scenario("what is logged between a tail and the live part is shown", async (d) => {
     let last = 100;
     d.podman = true;
+    d.clock += 3600n * SECOND;
     d.afterTail = (c) => last < 110 && d.print(c, [`${++last}`]);
     const web = d.run(d.create("web"), count(1, last));
     const f = await d.reattach(web.Id);
@@ -367,6 +369,7 @@ suite("podman", () => {
 
   scenario("the last line of a container that was already stopping comes", async (d) => {
     d.podman = true;
+    d.clock += 3600n * SECOND;
     const web = d.start(d.create("web"), ["one"]);
     web.state.Running = false;
     const f = await d.reattach("web");

@@ -15,7 +15,7 @@ static int64_t tick(model_daemon *d)
     return d->clock += TICK_NS;
 }
 
-static void announce(model_daemon *d, const model_container *c, int action)
+static void announce(model_daemon *d, const model_container *c, event_action action)
 {
     const event e = {action, c->id, c->named ? MODEL_NAME : "other", tick(d)};
 

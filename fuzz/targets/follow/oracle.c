@@ -27,6 +27,8 @@ static size_t see_record(oracle *o, int stream, const char *text, size_t size, b
 
     if (o->reported && !memchr(text, '>', size)) /* it was cut short, or follows a gap */
         return size;
+    if (o->reported && starts_line && text[0] != '<') /* its start was shown before the gap */
+        return strcspn(text, "<");
     CHECK(text[0] == '<');
     const long index = strtol(text + 1, &end, 10);
     const long number = strtol(end + 1, NULL, 10);
@@ -116,8 +118,8 @@ void oracle_close(oracle *o)
         const account *a = &o->accounts[i];
         const int unshown = oracle_first_unshown(o, c);
         const int owed_runs = a->known_runs < c->named_runs ? a->known_runs : c->named_runs;
-        const bool lost_in_silence =
-            unshown < c->size && c->log[unshown].run <= owed_runs && !a->end_was_lost;
+        const bool lost_in_silence = unshown < c->size && c->log[unshown].run <= owed_runs &&
+                                     !(a->end_was_lost && c->removed);
 
         NOTE("Container %d: %d records, of which %d is the first not shown", i, c->size, unshown);
         CHECK(!lost_in_silence);

@@ -9,7 +9,7 @@ typedef struct account {
     int known_runs;    /* the follower has been told of these, by an event or an inspection */
     int first_allowed; /* no earlier record is in the tail */
     int first_owed;    /* no client can tell that an earlier one is missing */
-    bool end_was_lost; /* dockerd has ended a live answer early, and nothing has made up for it */
+    bool end_was_lost; /* dockerd has ended a live answer early, which a removal would make final */
     int last_shown[2]; /* on stdout and stderr: a record's number, plus 1 */
     uint8_t shown[MOST_RECORDS];
 } account;
