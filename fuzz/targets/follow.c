@@ -154,29 +154,41 @@ static void set_clock_back(uint8_t argument)
     disturbed = true;
 }
 
+/* A first tail that is cut inside its opening run of twins leaves no way to count them. */
+static bool tail_starts_with_twins(void)
+{
+    const model_container *c = &w.daemon.containers[0];
+    const model_answer *a = &w.exchanges[SNAPSHOT].answer;
+
+    if (w.has_settled || w.exchanges[SNAPSHOT].stage != OPEN || a->request.tail == ALL_LINES)
+        return false;
+    return a->next - a->sent + 1 < c->size && c->log[a->next - a->sent + 1].kind == TWIN;
+}
+
 static void note_outage(void)
 {
     disturbed = true;
+    report_has_cause |= tail_starts_with_twins();
     report_has_cause |= !w.machine.settings.reattach;
 }
 
 static void cut(uint8_t argument)
 {
+    note_outage();
     if (argument % 4 < CHANNELS)
         world_cut(&w, argument % 4);
     else
         world_set_events(&w, EVENTS_BROKEN);
-    note_outage();
 }
 
 static void toggle_daemon(uint8_t argument)
 {
     (void)argument;
+    note_outage();
     w.daemon_is_down = !w.daemon_is_down;
     for (channel c = QUERY; c < CHANNELS && w.daemon_is_down; c++)
         world_cut(&w, c);
     world_set_events(&w, w.daemon_is_down ? EVENTS_BROKEN : EVENTS_FLOWING);
-    note_outage();
 }
 
 /* Once the run is over, podman ends a live answer that is not read in time, and dockerd 20.10 may
