@@ -28,13 +28,14 @@ static size_t index_of(uint8_t mark, const uint8_t *data, size_t size)
     return found ? (size_t)(found - data) : size;
 }
 
-/* memcmp() is not among the functions that a freestanding host is asked for. */
-static bool same_bytes(const uint8_t *a, const uint8_t *b, size_t size)
+/* How many of the first `size` bytes are the same in both, before any differs. */
+static size_t matching_bytes(const uint8_t *a, const uint8_t *b, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        if (a[i] != b[i])
-            return false;
-    return true;
+    size_t count = 0;
+
+    while (count < size && a[count] == b[count])
+        count++;
+    return count;
 }
 
 /* ---- The grammar of a prefix ---- */
@@ -302,8 +303,9 @@ static void store(unmux_line_buffer *b, const uint8_t *data, size_t size)
  * input fragment_ counts the text since the last prefix. */
 
 enum {
-    FRAGMENT = 16384,               /* where dockerd cuts a line */
-    LONGEST_FRAGMENT = 3 * FRAGMENT /* once json-file has made each bad byte a U+FFFD */
+    FRAGMENT = 16384,                /* where dockerd cuts a line */
+    LONGEST_FRAGMENT = 3 * FRAGMENT, /* once json-file has made each bad byte a U+FFFD */
+    LONGEST_OVERLAP = 64             /* of a repeated prefix with text that only starts like it */
 };
 
 /* Whether text can go from the input to the sink with no copy: nothing buffered must go with it. */
@@ -366,7 +368,8 @@ static bool continues(const unmux_lines *lines, const unmux_line_buffer *b)
     const unmux_input line = common_part(lines, b->data, b->prefix_);
     const unmux_input fragment = common_part(lines, held_bytes(b), b->held_);
 
-    return line.size == fragment.size && same_bytes(line.data, fragment.data, line.size);
+    return line.size == fragment.size &&
+           matching_bytes(line.data, fragment.data, line.size) == line.size;
 }
 
 /* The held bytes are a prefix: a repeat to drop, or the start of a line. Returns false if the sink
@@ -461,22 +464,29 @@ static bool is_overdue(const unmux_line_buffer *b)
     return in_range && b->prefix_ > 1 && b->prefix_ <= b->capacity / 2;
 }
 
-static bool holds_start_of_repeat(const unmux_line_buffer *b)
+/* How many of the held bytes, from the first on, could be the start of an overdue repeat. */
+static size_t held_like_repeat(const unmux_line_buffer *b)
 {
-    return is_overdue(b) && b->held_ < b->prefix_ && same_bytes(held_bytes(b), b->data, b->held_);
+    if (!is_overdue(b) || b->held_ == 0)
+        return 0;
+    return matching_bytes(held_bytes(b), b->data, min_size(b->held_, b->prefix_ - 1));
 }
 
-static void release_byte(unmux_line_buffer *b)
+/* The first `matched` held bytes looked like a repeat, and were not. Another may start among them,
+ * but to try every place would take quadratic time. So only the last few are tried. */
+static void release_false_start(unmux_line_buffer *b, size_t matched)
 {
-    b->held_--;
-    b->fragment_++;
+    const size_t size = matched > LONGEST_OVERLAP ? matched - LONGEST_OVERLAP : 1;
+
+    b->held_ -= size;
+    b->fragment_ += size;
 }
 
 /* Turns held bytes into text, until those that are left could start an overdue repeat. */
 static void release_held(unmux_line_buffer *b)
 {
-    while (b->held_ > 0 && !holds_start_of_repeat(b))
-        release_byte(b);
+    for (size_t matched; (matched = held_like_repeat(b)) < b->held_;)
+        release_false_start(b, matched);
 }
 
 /* Takes one raw byte, if it is the next of an overdue repeat of the line's prefix. */
@@ -487,7 +497,7 @@ static size_t take_overdue(job *j, unmux_line_buffer *b, uint8_t c)
         return 0;
     }
     if (c != b->data[b->held_]) {
-        release_byte(b);
+        release_false_start(b, b->held_);
         release_held(b);
         return 0;
     }

@@ -71,7 +71,8 @@ typedef struct unmux_lines {
  * A prefix is looked for at the start of each frame. Raw input has none, so there it is looked for
  * at the start of each line, and 16,384 bytes after the last one. If it is not there, the daemon
  * may have lengthened the text: an exact repeat of the line's prefix then counts from up to 49,152
- * bytes after, unless that prefix is a lone space or fills over half of the buffer.
+ * bytes after, unless that prefix is a lone space or fills over half of the buffer. (A repeat may
+ * also be missed if the prefix holds its own first 64 bytes twice, which no timestamp does.)
  *
  * A line keeps its first prefix and drops the later ones. But one with other details, or with
  * another timestamp under `split_stamps`, starts a new line, and the old one ends with no newline.

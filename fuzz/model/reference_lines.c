@@ -4,7 +4,8 @@
 
 enum {
     FRAGMENT = 16384,
-    LONGEST_FRAGMENT = 49152
+    LONGEST_FRAGMENT = 49152,
+    LONGEST_OVERLAP = 64 /* of a repeat with a false start before it */
 };
 
 typedef struct parser {
@@ -99,13 +100,20 @@ static size_t to_repeat(const ref_lines *r, ref_line *line, const uint8_t *data,
 
     if (own < 2 || 2 * own > r->capacity)
         return size;
-    const uint8_t *repeat =
-        memmem(data, size < latest + own ? size : latest + own, line->start, own);
+    for (size_t at = 0; at <= latest && at < size;) {
+        size_t n = 0;
 
-    for (size_t n = line->undecided + 1; !repeat && n < own && n <= size; n++)
-        if (size - n <= latest && memcmp(data + size - n, line->start, n) == 0)
-            line->undecided = n;
-    return repeat ? (size_t)(repeat - data) : size;
+        while (n < own && at + n < size && data[at + n] == line->start[n])
+            n++;
+        if (n == own)
+            return at;
+        if (at + n == size) {
+            line->undecided = n > line->undecided ? n : line->undecided;
+            break;
+        }
+        at += n > LONGEST_OVERLAP ? n - LONGEST_OVERLAP : 1;
+    }
+    return size;
 }
 
 /* The frame that holds the stream's next byte, or null. */

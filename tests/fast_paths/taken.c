@@ -119,3 +119,23 @@ TEST(only_an_unusual_timestamp_is_scanned_byte_by_byte)
     join(add_lines(cleared(&wire), "2026-12-25T16:24:12Z ", 80), (unmux_lines){.timestamps = true});
     assert_true(calls > FRAMES);
 }
+
+/* Each comparison here is as long as the prefix, so one for each byte would be quadratic. */
+TEST(tty_text_that_keeps_starting_like_its_prefix_is_not_compared_at_every_byte)
+{
+    unmux_lines lines = {.out = {.data = out.data, .capacity = sizeof out.data}, .details = true};
+    size_t count = 0;
+
+    cleared(&wire);
+    for (int i = 0; i < 60000; i++)
+        put_text(&wire, i == 4000 ? "=1 " : "v");
+    put_text(&wire, "\n");
+
+    unmux_input input = input_of(&wire);
+
+    COUNT_CALLS_OF(matching_bytes);
+    unmux_drain_lines(&(unmux_decoder){.mode = UNMUX_RAW}, &input, NULL, &lines, count_line,
+                      &count);
+    assert_int_equal(count, 1);
+    assert_in_range(calls, 1, 100);
+}
