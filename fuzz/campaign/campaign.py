@@ -65,7 +65,8 @@ def fuzz(engine: str, target: Target, workers: int) -> Outcome | None:
         progress.sample()
     if not search.executions and not search.failures and not signals.stop_searching():
         log = search.workers[0].log.read_text(errors="replace")
-        settings.give_up(f"{log[-2000:]}\n{engine} did not run {target.name}")
+        settings.give_up(f"{log[-2000:]}\n{engine} did not run {target.name}, "
+                         "or that target does not start each run with fuzz_parse()")
     findings = triage(search, progress.profile)
     for finding in findings:
         say(f"\n{finding.text}")
