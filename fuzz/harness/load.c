@@ -149,14 +149,17 @@ static event event_at(const uint8_t bytes[EVENT_BYTES])
 static void run_turns(const uint8_t events[FUZZ_CHOICES])
 {
     const uint8_t *next = events;
+    const size_t groups = load.group_count;
     size_t last_event = 0;
 
+    if (groups == 0)
+        return;
     for (size_t turn = 0; load.visits < load.limits.visits && turn < load.limits.visits; turn++) {
-        for (group *g = load.groups; g < load.groups + load.group_count; g++)
+        for (group *g = load.groups; g < load.groups + groups; g++)
             if (turn == 0 || (g->message != ENDLESS && turn % g->period == 0))
                 send_messages(g, g->message);
         for (; next < events + FUZZ_CHOICES && turn == last_event + next[0]; next += EVENT_BYTES) {
-            happen(event_at(next), &load.groups[next[1] % GROUPS % load.group_count], next[2]);
+            happen(event_at(next), &load.groups[next[1] % GROUPS % groups], next[2]);
             last_event = turn;
         }
         if (!loop_is_idle())
@@ -208,8 +211,7 @@ static uint64_t run_once(const fuzz_input *input, const uint8_t *events, limits 
     loop.after_visit = after_visit;
     for (size_t i = 0; i < groups; i++)
         add_group(input->body + i * GROUP_BYTES, input->extras.settings[i]);
-    if (groups > 0)
-        run_turns(events);
+    run_turns(events);
     for (const group *g = load.groups; g < load.groups + groups; g++)
         for (size_t i = 0; i < g->count; i++)
             check_account(&g->accounts[i]);
