@@ -207,7 +207,12 @@ static void start_reader(machine *m, machine_state state, bool all_new)
     m->state = state;
 
     const answer *a = &m->answers[being_read(m)];
-    const read_plan plan = {.mode = m->latest.tty && !uses_libpod(m) ? UNMUX_RAW : UNMUX_FRAMED,
+    const bool framed = !m->latest.tty || uses_libpod(m);
+
+    /* Even with follow=0, podman can skip a few lines after a tail and then send more. */
+    const bool may_have_hole = state == CATCHING_UP && m->latest.podman && a->tail != ALL_LINES;
+    const read_plan plan = {.mode = framed ? UNMUX_FRAMED : UNMUX_RAW,
+                            .ends_at_expected = may_have_hole && framed && has_position(m),
                             .from_start = a->tail == ALL_LINES || (all_new && state == FOLLOWING),
                             .position = state == PROBING ? NULL : &m->current->position,
                             .all_new = all_new,
@@ -255,6 +260,7 @@ static void follow(machine *m)
     m->search = (tail_search){0};
     m->waited = 0;
     m->lull_at = 0;
+    m->seen_steady = false;
     m->silence = HEARD;
     m->trust = m->latest.podman && !m->latest.auto_remove ? UNCHECKED : TRUSTED;
     start_reader(m, FOLLOWING, !has_position(m));
@@ -771,9 +777,12 @@ void machine_start(machine *m)
 
 void machine_inspected(machine *m, const inspection *i)
 {
-    if (m->trust != CHECKING)
+    if (m->trust != CHECKING) {
         on_inspected(m, i);
-    else if (i->running && i->run == m->latest.run)
+        return;
+    }
+    m->seen_steady = m->seen_steady || i->steady;
+    if (i->running && m->seen_steady && i->run == m->latest.run)
         m->trust = CHECKED;
     else
         wait_for(m, 0);

@@ -182,7 +182,8 @@ typedef struct machine {
         CHECKING,
         CHECKED /* no more may come until these have been read */
     } trust;
-    bool asking; /* about the timestamp of the reader's record */
+    bool seen_steady; /* by such a check, so the answer was not opened while it was stopping */
+    bool asking;      /* about the timestamp of the reader's record */
     size_t echo_size;
     uint8_t echo[LONGEST_STAMP]; /* the start of the answer to that */
     reader reader;

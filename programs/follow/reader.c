@@ -119,6 +119,13 @@ static void show(reader *r)
     r->holding = false;
 }
 
+static bool is_past_end(const reader *r)
+{
+    const bool has_ended = r->plan.ends_at_expected && r->result.found_expected && r->result.found;
+
+    return has_ended && r->record.stamp_size > 0 && r->record.time != r->result.expected_time;
+}
+
 /* Skips the record that has just been scanned, or holds it to be shown. */
 static void sort_record(reader *r, unmux_budget *budget)
 {
@@ -126,11 +133,15 @@ static void sort_record(reader *r, unmux_budget *budget)
         keep_error(r);
         return;
     }
+    if (is_past_end(r))
+        return;
     r->fingerprint = fingerprint(&r->record);
     if (r->result.records++ == 0)
         r->result.first_time = r->record.time;
-    if (r->fingerprint == r->plan.expected)
+    if (r->fingerprint == r->plan.expected) {
         r->result.found_expected = true;
+        r->result.expected_time = r->record.time;
+    }
     if (skip(r)) {
         budget->bytes -= r->record.size < budget->bytes ? r->record.size : budget->bytes;
         return;

@@ -50,7 +50,7 @@ class Daemon {
   folder = fs.mkdtempSync(`${os.tmpdir()}/unmux.`);
   socket = `${this.folder}/socket`;
 
-  async listen(options = { path: this.socket, backlog: 16 }, tls = null) {
+  async listen(options = { path: this.socket }, tls = null) {
     const serve = this.serve.bind(this);
     const server = tls ? https.createServer(tls, serve) : http.createServer(serve);
     this.servers.push(server);

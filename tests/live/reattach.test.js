@@ -367,6 +367,23 @@ suite("podman", () => {
     await endsWell(d, f, web, count(1, last));
   });
 
+  scenario("so is what a read with follow=0 skips after its tail", async (d) => {
+    d.podman = true;
+    const web = d.run(d.create("web"), count(1, 100));
+    const f = await d.reattach(web.Id);
+    await f.shows(count(1, 100));
+    web.serve = (response, url) => {
+      const tail = url.searchParams.get("tail");
+      if (url.searchParams.get("follow") === "1" || tail === "1")
+        return d.serveLog(web, url, response);
+      const records = web.log.slice(-tail);
+      web.serve = null;
+      d.print(web, ["102", "103"]);
+      response.end(Buffer.concat([...records, web.log.at(-1)].map((r) => d.encode(web, url, r))));
+    };
+    await endsWell(d, f, d.start(web, ["101"]), count(1, 103));
+  });
+
   scenario("the last line of a container that was already stopping comes", async (d) => {
     d.podman = true;
     d.clock += 3600n * SECOND;

@@ -94,6 +94,8 @@ suite("transfers", () => {
     const names = count(1, 40);
     const lines = [...count(1, 20), "x".repeat(20000), ...count(21, 40)];
     let seed = 1;
+    // So short a backlog that the crowd finds the socket full.
+    d.env.DOCKER_HOST = await d.listen({ path: `${d.folder}/narrow`, backlog: 8 });
     for (const name of names) {
       let cuts = 4;
       const c = d.run(d.create(name, { tty: name % 4 === 0 }), lines);
