@@ -46,8 +46,9 @@
 ## make test-recipes     the examples, against a mock daemon and, as root, a private dockerd
 ## make test-node        the Node.js package
 ## make test-node-docker the same against a private dockerd (as root)
-## make test-live        the follower against a mock daemon and, as root, a private dockerd and podman
-## make test-libcurl     the same on four libcurls (LIBCURLS); needs micromamba
+## make test-live        the follower against a mock daemon and, as root, a private dockerd and podman;
+##                       needs micromamba
+## make test-libcurl     the same on four libcurls (LIBCURLS)
 ## make test-bench       every benchmark briefly, for correctness
 ## make test-report      that the report and the README's figures follow from the committed results
 ## make test-fuzz        the campaign scripts on planted bugs, and the fuzz inputs of earlier releases
