@@ -81,7 +81,8 @@ void assembler_add(assembler *a, const record *r, stamp_origin origin, bool earl
         a->undrained = (unmux_input){a->frame, (size_t)(end - a->frame)};
     a->shown_early = early ? skipped + text_size : 0;
     last->text_size += text_size;
-    last->line_open = !ends_line(r);
+    last->unfinished = !ends_line(r);
+    last->line_open = last->unfinished;
 }
 
 bool assembler_drain(assembler *a, unmux_budget *budget)
@@ -96,6 +97,11 @@ bool assembler_drain(assembler *a, unmux_budget *budget)
     }
     unmux_drain_lines(&a->decoder, &a->undrained, budget, &a->lines, pass_line, a);
     return a->undrained.size == 0;
+}
+
+bool assembler_in_line(const assembler *a)
+{
+    return a->last[0].unfinished || a->last[1].unfinished;
 }
 
 void assembler_note_end(assembler *a)

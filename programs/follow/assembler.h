@@ -18,6 +18,7 @@ typedef struct last_stamp {
     int64_t time;
     size_t text_size; /* what has followed it */
     bool line_open;   /* more text may follow it */
+    bool unfinished;  /* that text ends in no newline */
     bool line_long;   /* it is on a later fragment of a long line */
 } last_stamp;
 
@@ -54,6 +55,9 @@ bool assembler_drain(assembler *a, unmux_budget *budget);
 
 /* Whether `since` leaves out the last record of that stream, and any text that goes on from it. */
 bool assembler_hides(const assembler *a, unmux_stream stream);
+
+/* Whether either stream has an unfinished line. */
+bool assembler_in_line(const assembler *a);
 
 /* The log ended here, so the next record's timestamp is the daemon's. */
 void assembler_note_end(assembler *a);

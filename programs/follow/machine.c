@@ -13,12 +13,13 @@ enum {
     TICK_MS = 100,
     PATIENCE_MS = 1000, /* with a live answer, doubled for each miss */
     MOST_DOUBLINGS = 8,
+    SEEK_MS = 250, /* podman may seek to the end of a live log only after it has sent the head */
     LULL_MS = 50,
     SILENCE_MS = 500,
 
     SPARE_RECORDS = 64,       /* a tail has room for so many new ones */
     SHORT_BURST = 64,         /* records that podman sends too quickly to be interrupted */
-    QUIET_SERVER_ERRORS = 2,  /* podman answers 500 while it removes a container */
+    QUIET_SERVER_ERRORS = 2,  /* podman's, for a removal or a half-written record */
     MOST_SERVER_ERRORS = 7,   /* which take 5 s of tries */
     STAMP_PRECISION_NS = 1000 /* podman reads a time as a float */
 };
@@ -207,16 +208,14 @@ static void start_reader(machine *m, machine_state state, bool all_new)
     m->state = state;
 
     const answer *a = &m->answers[being_read(m)];
-    const bool framed = !m->latest.tty || uses_libpod(m);
-
-    /* Even with follow=0, podman can skip a few lines after a tail and then send more. */
-    const bool may_have_hole = state == CATCHING_UP && m->latest.podman && a->tail != ALL_LINES;
-    const read_plan plan = {.mode = framed ? UNMUX_FRAMED : UNMUX_RAW,
-                            .ends_at_expected = may_have_hole && framed && has_position(m),
+    const read_plan plan = {.mode = m->latest.tty && !uses_libpod(m) ? UNMUX_RAW : UNMUX_FRAMED,
+                            .ragged = m->latest.podman && state != FOLLOWING,
+                            .tail = a->tail,
                             .from_start = a->tail == ALL_LINES || (all_new && state == FOLLOWING),
                             .position = state == PROBING ? NULL : &m->current->position,
                             .all_new = all_new,
                             .may_repeat = state == FOLLOWING && !m->latest.podman,
+                            .run = m->latest.run,
                             .opened = a->opened,
                             .expected = m->search.last_record};
 
@@ -455,6 +454,7 @@ static void on_failure(machine *m, answer_end end)
     const bool refused =
         end.permanent || end.status == 501 || (end.status >= 300 && end.status < 500);
     const bool run_was_streamed = m->current && m->current->coverage != UNREAD;
+    const bool may_pass = run_was_streamed || (about_log && m->latest.podman);
 
     if (end.status == 500)
         m->server_errors++;
@@ -466,7 +466,7 @@ static void on_failure(machine *m, answer_end end)
         wait_for(m, 0);
     } else if (absent && m->current) {
         on_removed(m, end.fault);
-    } else if (end.status == 500 && run_was_streamed && m->server_errors <= QUIET_SERVER_ERRORS) {
+    } else if (end.status == 500 && may_pass && m->server_errors <= QUIET_SERVER_ERRORS) {
         back_off(m);
     } else if (refused || !m->settings.reattach ||
                (about_log && m->server_errors >= MOST_SERVER_ERRORS)) {
@@ -508,7 +508,10 @@ static void on_caught_up(machine *m)
     m->good_tail = m->search.tail;
     m->tail_was_cut = false;
     m->search = (tail_search){0};
-    if (!m->latest.running) {
+    if (!m->latest.running && m->settings.reattach && assembler_in_line(&m->reader.assembler)) {
+        m->current->coverage = VERIFIED;
+        wait_for(m, 0); /* the unfinished line may be of a run that has begun since */
+    } else if (!m->latest.running) {
         on_run_read(m);
     } else if (m->live_is_open) {
         follow(m);
@@ -795,7 +798,7 @@ void machine_opened(machine *m, channel c, int64_t date)
         m->reader.plan.opened = date;
     } else if (m->state == OPENING && c == LIVE) {
         m->live_is_open = true;
-        m->host->set_timer(m->context, 0);
+        m->host->set_timer(m->context, m->latest.podman ? SEEK_MS : 0);
     }
 }
 

@@ -95,8 +95,10 @@ static bool looks_repeated(const reader *r)
 static stamp_origin judge_stamp(const reader *r, const record *next)
 {
     const stamp_origin origin = assembler_judge_stamp(&r->assembler, next, r->plan.opened);
+    const bool may_end_run = r->assembler.last[0].time < r->plan.run;
+    const bool is_needless = !may_end_run && r->needless_doubts >= MOST_NEEDLESS_DOUBTS;
 
-    if (r->unstamped || (origin == FROM_EITHER && r->needless_doubts >= MOST_NEEDLESS_DOUBTS))
+    if (r->unstamped || (origin == FROM_EITHER && is_needless))
         return FROM_CONTAINER;
     return origin;
 }
@@ -119,11 +121,14 @@ static void show(reader *r)
     r->holding = false;
 }
 
+/* A record like the expected one can come earlier too, but only with the same time. */
 static bool is_past_end(const reader *r)
 {
-    const bool has_ended = r->plan.ends_at_expected && r->result.found_expected && r->result.found;
+    const read_result *result = &r->result;
+    const bool is_later = r->record.start == AT_BOUNDARY && r->record.stamp_size > 0 &&
+                          r->record.time != result->expected_time;
 
-    return has_ended && r->record.stamp_size > 0 && r->record.time != r->result.expected_time;
+    return result->lines >= r->plan.tail || (result->found && result->found_expected && is_later);
 }
 
 /* Skips the record that has just been scanned, or holds it to be shown. */
@@ -133,8 +138,12 @@ static void sort_record(reader *r, unmux_budget *budget)
         keep_error(r);
         return;
     }
-    if (is_past_end(r))
+    if (r->plan.ragged && is_past_end(r))
+        r->result.is_cut = true;
+    if (r->result.is_cut)
         return;
+    if (ends_line(&r->record))
+        r->result.lines++;
     r->fingerprint = fingerprint(&r->record);
     if (r->result.records++ == 0)
         r->result.first_time = r->record.time;
@@ -215,7 +224,9 @@ void reader_salvage(reader *r)
 {
     record start;
 
-    if (!r->result.found || !peek_record(&r->scanner, &start) || start.stream == UNMUX_DAEMON_ERROR)
+    if (!r->result.found || r->result.is_cut)
+        return;
+    if (!peek_record(&r->scanner, &start) || start.stream == UNMUX_DAEMON_ERROR)
         return;
     if (r->plan.mode == UNMUX_RAW || start.stamp_size == 0)
         start.size = size_before_possible_stamp(&start);

@@ -14,21 +14,25 @@ enum {
 
 typedef struct read_plan {
     unmux_mode mode;
-    bool from_start;       /* no requested record comes before the answer */
-    position *position;    /* moves with each record that is shown. If it is null, none is */
-    bool all_new;          /* the answer starts at the position */
-    bool may_repeat;       /* the daemon may send a record twice */
-    int64_t opened;        /* the daemon's clock when it answered, or later */
-    uint64_t expected;     /* the fingerprint of a record to look out for */
-    bool ends_at_expected; /* what is stamped after that record may follow a hole */
+    bool from_start;    /* no requested record comes before the answer */
+    position *position; /* moves with each record that is shown. If it is null, none is */
+    bool all_new;       /* the answer starts at the position */
+    bool may_repeat;    /* the daemon may send a record twice */
+    int64_t run;        /* when the run that was last inspected began */
+    int64_t opened;     /* the daemon's clock when it answered, or later */
+    uint64_t expected;  /* the fingerprint of a record to look out for */
+    int64_t tail;       /* that was asked for */
+    bool ragged; /* what follows that record, or the tail, may be torn or come after a hole */
 } read_plan;
 
 typedef struct read_result {
     bool found;          /* the position */
     bool found_expected; /* the record */
     int64_t expected_time;
+    bool is_cut;     /* the rest of a ragged answer is left out */
     bool miscounted; /* a vague position was found in a longer streak */
     int64_t records; /* shown or not */
+    int64_t lines;   /* the records that end one */
     int64_t shown;
     int64_t first_time; /* of the first record */
     position reached;   /* until it is found */

@@ -325,6 +325,14 @@ suite("resuming", () => {
     await endsWell(d, f, run(), Array(3).fill(["hello", "bye"]).flat());
   });
 
+  scenario("so they do after many lines that hold a later time", async (d) => {
+    const lines = count(1, 20).map((n) => `lease ${n} ends ${stamp(d.clock + 9n * SECOND)} sharp`);
+    const web = d.run(d.create("web", { tty: true }), [...lines, { text: "bye" }]);
+    d.run(web, ["hello"]);
+    d.clock += 2n * SECOND;
+    await (await d.follow("web").ends(0)).shows([...lines, "bye", "hello"]);
+  });
+
   scenario("a time that a TTY prints during an outage stays in its line", async (d) => {
     const web = d.start(d.create("web", { tty: true }), ["one"]);
     const f = await d.reattach(web.Id);
@@ -382,6 +390,38 @@ suite("podman", () => {
       response.end(Buffer.concat([...records, web.log.at(-1)].map((r) => d.encode(web, url, r))));
     };
     await endsWell(d, f, d.start(web, ["101"]), count(1, 103));
+  });
+
+  scenario("so is what it skips after the first tail", async (d) => {
+    d.podman = true;
+    const web = d.start(d.create("web"), count(1, 9));
+    web.serve = (response, url) => {
+      if (url.searchParams.get("tail") !== "3") return d.serveLog(web, url, response);
+      web.serve = null;
+      d.print(web, count(10, 14));
+      const records = [...web.log.slice(9, 12), web.log.at(-1)];
+      response.end(Buffer.concat(records.map((r) => d.encode(web, url, r))));
+    };
+    await endsWell(d, d.follow("--reattach", "--tail", "3", web.Id), web, count(10, 14));
+  });
+
+  scenario("a 500 for a half-written record is no fault", async (d) => {
+    let refusals = 1;
+    d.podman = true;
+    d.run(d.create("web"), ["one"]);
+    d.intercept = (url, response) =>
+      url.searchParams.has("tail") && refusals-- > 0 && refuse(response, 500, "not a valid line");
+    await (await d.follow("web").ends(0)).shows(["one"]);
+  });
+
+  scenario("a line of a run that overtakes the reading of the last is not split", async (d) => {
+    d.podman = true;
+    const web = d.run(d.create("web"), ["one"]);
+    d.meanwhile.push(
+      () => d.start(web, [{ text: "tw" }]),
+      () => d.print(web, ["o"]),
+    );
+    await d.follow("--reattach", "web").shows(["one", "two"]);
   });
 
   scenario("the last line of a container that was already stopping comes", async (d) => {
