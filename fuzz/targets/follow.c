@@ -48,9 +48,18 @@ static account *account_of(const model_container *c)
 
 static void log_records(uint8_t argument, text_kind kind, int count)
 {
+    model_container *c = choose_container(argument);
+    const int first = c->size;
+
     for (int i = 0; i < count; i++)
-        daemon_log(&w.daemon, choose_container(argument), kind,
-                   argument & 1 ? UNMUX_STDERR : UNMUX_STDOUT);
+        daemon_log(&w.daemon, c, kind, argument & 1 ? UNMUX_STDERR : UNMUX_STDOUT);
+    if (c->size == first)
+        return;
+
+    /* Only a second read tells a record that is stamped back from one that dockerd repeats. */
+    const model_record *before = daemon_record_before(c, first);
+
+    disturbed |= !w.daemon.podman && before && c->log[first].time < before->time;
 }
 
 static void log_lines(uint8_t argument)

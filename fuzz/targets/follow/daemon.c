@@ -189,6 +189,14 @@ inspection daemon_inspect(const model_daemon *d, const model_container *c)
                         .podman = d->podman};
 }
 
+const model_record *daemon_record_before(const model_container *c, int index)
+{
+    for (int i = index - 1; i >= 0; i--)
+        if (c->log[i].stream == c->log[index].stream && c->log[i].kind != DAMAGE)
+            return &c->log[i];
+    return NULL;
+}
+
 /* The model's times all fall on one day. */
 static int write_stamp(char *text, int64_t time)
 {

@@ -103,6 +103,9 @@ void daemon_open_log(const model_container *c, model_answer *a);
 /* Puts the next record in `unsent`, or sets `finished`. Returns false if it has to wait. */
 bool daemon_continue_log(const model_daemon *d, model_answer *a);
 
+/* The record of the same stream that comes before this one, or null. */
+const model_record *daemon_record_before(const model_container *c, int index);
+
 /* Writes a record's text, which starts with <CONTAINER.NUMBER>, and returns its size. */
 size_t daemon_text(const model_daemon *d, const model_container *c, int index, char *text);
 

@@ -18,6 +18,12 @@ static int count_copies(const model_container *c, int number)
     return copies;
 }
 
+/* If the daemon left out the start of its line, that is a loss, which oracle_close() judges. */
+static bool continues_shown(const account *a, const model_container *c, const model_record *r)
+{
+    return r->continues && a->shown[daemon_record_before(c, r->number)->number] > 0;
+}
+
 /* Checks the record at the start of the text, and returns how much of the text is that record's. */
 static size_t see_record(oracle *o, int stream, const char *text, size_t size, bool starts_line,
                          bool after_stamp)
@@ -52,7 +58,7 @@ static size_t see_record(oracle *o, int stream, const char *text, size_t size, b
 
     const bool repeated = ++a->shown[number] > count_copies(c, (int)number);
     const bool out_of_order = number + 1 < a->last_shown[stream];
-    const bool split = starts_line && r->continues && follows_last;
+    const bool split = starts_line && follows_last && continues_shown(a, c, r);
     const bool joined = !starts_line && !r->continues && !o->daemon->podman && !after_stamp;
 
     CHECK(!repeated);
