@@ -196,18 +196,20 @@ test_reattach_starts_a_new_line_after_a_restart_in_mid_line() {
     done
 }
 
-test_reattach_shows_each_of_20_short_jobs_that_remove_themselves() {
+# Each job lasts until it is heard, since its log goes with it.
+test_reattach_shows_each_of_20_jobs_that_are_removed_as_they_end() {
     jobs=$(seq -f job%g 20)
     for name in $jobs; do
         docker create --rm --network none --name "$name" busybox-local \
-            sh -c 'echo first; sleep 0.3; echo last' >/dev/null
+            sh -c 'echo first; sleep 0.3; echo last; sleep 600' >/dev/null
     done
     # shellcheck disable=SC2086 # a list of names
     reattach $jobs mixed
     eventually grep -q '^mixed' "$tmp/job1.out"
     for name in $jobs; do docker start "$name" >/dev/null; done
-    docker wait job20 >/dev/null 2>&1
-    eventually grep -q '^job20 | last' "$tmp/job1.out"
+    for name in $jobs; do eventually grep -q "^$name | last" "$tmp/job1.out"; done
+    # shellcheck disable=SC2086
+    docker kill $jobs >/dev/null
     kill "$(cat "$tmp/job1.pid")"
     for name in $jobs; do
         assertEquals "$name" 'first last' "$(sed -n "s/^$name | //p" "$tmp/job1.out" | xargs)"

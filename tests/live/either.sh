@@ -48,9 +48,11 @@ read_with_pauses() {
 }
 
 # Each run numbers its lines from a new hundred thousand. It logs a burst, and then a steady stream.
+# Each seq fits in one write, since `docker logs` would join a line that is cut short to the next.
 test_every_line_comes_once_through_50_restarts_behind_a_reader_that_keeps_pausing() {
     # shellcheck disable=SC2016 # for the container's shell
-    start restarted 'echo >>/runs; n=$(($(sed -n \$= /runs) * 100000)); seq $n $((n += 1000))
+    start restarted 'echo >>/runs; n=$(($(sed -n \$= /runs) * 100000))
+        seq $n $((n += 499)); seq $((n + 1)) $((n += 500))
         while :; do echo $((n += 1)); sleep 0.002; done' --stop-signal KILL
     id=$(docker inspect -f '{{.Id}}' restarted | head -c 8)
     { timeout 600 "$follow" --reattach "$id" 2>"$tmp/err"; echo $? >"$tmp/status"; } |

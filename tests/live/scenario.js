@@ -83,9 +83,13 @@ class Scenario extends Daemon {
     return follower;
   }
 
+  // It counts turns, since one long wait could end with requests unread on a busy machine.
   async lull() {
-    for (let before; before !== this.requests.length; await sleep(700))
-      before = this.requests.length;
+    for (let quietTurns = 0; quietTurns < 35; ) {
+      const before = this.requests.length;
+      await sleep(20);
+      quietTurns = before === this.requests.length ? quietTurns + 1 : 0;
+    }
   }
 
   close() {
