@@ -527,8 +527,10 @@ static void recover(machine *m)
 {
     const tail_search *s = &m->search;
 
-    if (s->nearness != TRUNCATED)
+    if (s->nearness != TRUNCATED) {
         report_gap(m);
+        m->live_is_open = false; /* it may hold records that were shown, and are now forgotten */
+    }
     m->current->position = s->nearest;
     m->current->first_tail = s->too_short;
     m->current->safe_tail = s->too_long > 0 ? s->too_short : 0;
