@@ -226,8 +226,10 @@ static void upset_live_answer(uint8_t argument)
 
 /* ---- What the follower gets to do. While none of these is chosen, its reader is paused ---- */
 
+/* On podman, it may be left between the news of a record and the read that would show it. */
 static void advance(uint8_t argument)
 {
+    disturbed |= w.daemon.podman;
     world_advance(&w, argument % CHANNELS,
                   argument < 192 ? 1U + argument / CHANNELS : LONGEST_FEED);
 }
@@ -251,6 +253,7 @@ static void fire_timer(uint8_t argument)
 
 static void step(uint8_t argument)
 {
+    disturbed |= w.daemon.podman;
     for (int i = 0; i <= argument % 32; i++)
         world_step(&w);
 }
