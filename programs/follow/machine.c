@@ -78,7 +78,7 @@ static void stop_in(machine *m, machine_state state)
     for (channel c = QUERY; c < CHANNELS; c++)
         m->host->cancel(m->context, c);
     m->asking = false;
-    m->trust = TRUSTED;
+    m->checking = false;
     m->state = state;
 }
 
@@ -163,6 +163,11 @@ static bool uses_libpod(const machine *m)
     return m->latest.podman && m->latest.tty && !m->libpod_refused;
 }
 
+static bool trusts_live(const machine *m)
+{
+    return !m->latest.podman || m->latest.auto_remove;
+}
+
 /* With a tail, the assembler applies `since`. If the daemon did, and left nothing, there would be
  * no record to mark where the tail was taken. */
 static int64_t daemon_since(const machine *m)
@@ -211,6 +216,7 @@ static void start_reader(machine *m, machine_state state, bool all_new)
     const read_plan plan = {.mode = m->latest.tty && !uses_libpod(m) ? UNMUX_RAW : UNMUX_FRAMED,
                             .ragged = m->latest.podman && state != FOLLOWING,
                             .tail = a->tail,
+                            .untrusted = state == FOLLOWING && !trusts_live(m),
                             .from_start = a->tail == ALL_LINES || (all_new && state == FOLLOWING),
                             .position = state == PROBING ? NULL : &m->current->position,
                             .all_new = all_new,
@@ -259,9 +265,7 @@ static void follow(machine *m)
     m->search = (tail_search){0};
     m->waited = 0;
     m->lull_at = 0;
-    m->seen_steady = false;
     m->silence = HEARD;
-    m->trust = m->latest.podman && !m->latest.auto_remove ? UNCHECKED : TRUSTED;
     start_reader(m, FOLLOWING, !has_position(m));
 }
 
@@ -274,7 +278,7 @@ static void open_live(machine *m)
 {
     const bool all_is_new = !has_position(m) && m->current->first_tail == ALL_LINES;
 
-    if (all_is_new && m->search.tail == 0 && m->misses == 0) {
+    if (all_is_new && trusts_live(m) && m->search.tail == 0 && m->misses == 0) {
         get_log(m, LIVE, ALL_LINES, daemon_since(m));
         follow(m);
         return;
@@ -449,7 +453,7 @@ static void on_outage(machine *m, const char *fault)
  * 501, and podman gives 500 however often it is asked. */
 static void on_failure(machine *m, answer_end end)
 {
-    const bool about_log = m->state != INSPECTING && m->state != LOOKING_UP && m->trust != CHECKING;
+    const bool about_log = m->state != INSPECTING && m->state != LOOKING_UP && !m->checking;
     const bool absent = means_absent(end.status);
     const bool refused =
         end.permanent || end.status == 501 || (end.status >= 300 && end.status < 500);
@@ -687,19 +691,9 @@ static read_status read_answer(machine *m, unmux_budget *budget)
     return status;
 }
 
-/* Returns false if the bytes that were fed must wait. */
-static bool check_trust(machine *m)
-{
-    if (m->trust == UNCHECKED && !reader_is_empty(&m->reader)) {
-        m->trust = CHECKING;
-        m->host->inspect(m->context, m->id);
-    }
-    return m->trust != CHECKING;
-}
-
 bool machine_serve(machine *m, unmux_budget *budget)
 {
-    while (is_reading(m) && !m->asking && check_trust(m)) {
+    while (is_reading(m) && !m->asking && !m->checking) {
         const answer *a = &m->answers[being_read(m)];
 
         switch (read_answer(m, budget)) {
@@ -707,6 +701,11 @@ bool machine_serve(machine *m, unmux_budget *budget)
             return true;
         case READ_UNSURE:
             ask_about_stamp(m);
+            break;
+        case READ_UNTRUSTED: /* it is kept until there proves to be a log to read instead */
+            m->checking = true;
+            m->misses = 0;
+            m->host->inspect(m->context, m->id);
             break;
         case READ_REPEATED: /* a snapshot will tell */
             wait_for(m, 0);
@@ -718,8 +717,6 @@ bool machine_serve(machine *m, unmux_budget *budget)
             fail_on_framing(m, true);
             break;
         case READ_ALL:
-            if (m->trust == CHECKED)
-                m->trust = UNCHECKED;
             if (!a->ended) {
                 await_bytes(m);
                 return false;
@@ -782,15 +779,9 @@ void machine_start(machine *m)
 
 void machine_inspected(machine *m, const inspection *i)
 {
-    if (m->trust != CHECKING) {
-        on_inspected(m, i);
-        return;
-    }
-    m->seen_steady = m->seen_steady || i->steady;
-    if (i->running && m->seen_steady && i->run == m->latest.run)
-        m->trust = CHECKED;
-    else
-        wait_for(m, 0);
+    if (m->checking)
+        stop_in(m, INSPECTING);
+    on_inspected(m, i);
 }
 
 void machine_opened(machine *m, channel c, int64_t date)
@@ -806,7 +797,7 @@ void machine_opened(machine *m, channel c, int64_t date)
 
 static bool takes_bytes(const machine *m, channel c)
 {
-    return is_reading(m) && c == being_read(m) && m->trust != CHECKING && m->trust != CHECKED;
+    return is_reading(m) && c == being_read(m);
 }
 
 bool machine_wants(const machine *m, channel c)
@@ -835,12 +826,15 @@ void machine_ended(machine *m, channel c, answer_end end)
 {
     m->answers[c].ended = true;
     m->answers[c].end = end;
-    if (c == QUERY && m->asking)
+    if (c == QUERY && m->asking) {
         on_stamp_answered(m, end);
-    else if (c == QUERY && m->trust == CHECKING && means_absent(end.status))
-        m->trust = TRUSTED;
-    else if (c == QUERY || (m->state == OPENING && !m->live_is_open))
+    } else if (c == QUERY && m->checking && means_absent(end.status)) {
+        m->checking = false;
+        m->reader.plan.untrusted = false;
+        m->silence = HEARD;
+    } else if (c == QUERY || (m->state == OPENING && !m->live_is_open)) {
         on_failure(m, end);
+    }
     hurry(m);
 }
 
@@ -852,7 +846,7 @@ void machine_timeout(machine *m)
         leave_removed(m);
     else if (m->state == OPENING)
         catch_up(m);
-    else if (m->state == FOLLOWING)
+    else if (m->state == FOLLOWING && !m->checking)
         on_live_timeout(m);
     hurry(m);
 }

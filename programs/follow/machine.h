@@ -9,8 +9,8 @@
  *     every run ends with one.
  *   - A *live* answer, with follow=1, is trusted only after the end of a snapshot that was asked
  *     for once it was open. podman drops what is logged between a tail and the live part.
- * - podman also drops lines at random from a live answer once the run is over. So its bytes are
- *     shown only after an inspection has found the run still going, if a snapshot is to be had.
+ *   - podman's live answer can lose or tear a record at any time. So it only tells when to take a
+ *     snapshot, unless the container is removed and there is none to be had.
  *   - Each start that the events show is either read or reported.
  *
  *   State         Waits for                        Then
@@ -21,7 +21,7 @@
  *   OPENING       the head of a live answer        PROBING, while that answer is held back
  *   PROBING       the log's last record            CATCHING_UP
  *   CATCHING_UP   a snapshot                       FOLLOWING or WAITING; or another tail
- *   FOLLOWING     the live answer                  WAITING
+ *   FOLLOWING     the live answer                  WAITING; or, on podman, as for INSPECTING
  *   WAITING       an event or a timeout            INSPECTING or LOOKING_UP
  *   REMOVING      the event of the removal         LOOKING_UP for a name, DONE for an ID
  *   DONE
@@ -176,14 +176,8 @@ typedef struct machine {
         SILENT,  /* it is set, and no bytes have come */
         LULLED   /* and it has already rung once */
     } silence;
-    enum {
-        TRUSTED,   /* the live answer needs no check, or can have none */
-        UNCHECKED, /* bytes that come must wait for a check that the run goes on */
-        CHECKING,
-        CHECKED /* no more may come until these have been read */
-    } trust;
-    bool seen_steady; /* by such a check, so the answer was not opened while it was stopping */
-    bool asking;      /* about the timestamp of the reader's record */
+    bool checking; /* whether the container is still there, as an untrusted answer has news */
+    bool asking;   /* about the timestamp of the reader's record */
     size_t echo_size;
     uint8_t echo[LONGEST_STAMP]; /* the start of the answer to that */
     reader reader;

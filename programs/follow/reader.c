@@ -172,6 +172,8 @@ read_status reader_read(reader *r, unmux_budget *budget, bool ended)
         if (!assembler_drain(&r->assembler, budget))
             return READ_YIELDED;
         if (r->holding) {
+            if (r->plan.untrusted)
+                return READ_UNTRUSTED;
             if (!continues_salvaged(r)) {
                 r->assembler.shown_early = 0;
                 r->origin = r->record.stamp_size > 0 ? FROM_DAEMON : FROM_CONTAINER;

@@ -17,6 +17,7 @@ typedef struct read_plan {
     bool from_start;    /* no requested record comes before the answer */
     position *position; /* moves with each record that is shown. If it is null, none is */
     bool all_new;       /* the answer starts at the position */
+    bool untrusted;     /* no new record may be shown */
     bool may_repeat;    /* the daemon may send a record twice */
     int64_t run;        /* when the run that was last inspected began */
     int64_t opened;     /* the daemon's clock when it answered, or later */
@@ -45,6 +46,7 @@ typedef enum read_status {
     READ_ALL,       /* all that was fed has been read */
     READ_YIELDED,   /* the budget is spent */
     READ_UNSURE,    /* call reader_resolve() about the timestamp of `record` */
+    READ_UNTRUSTED, /* a new record has come, which the plan forbids it to show */
     READ_REPEATED,  /* the daemon may have gone back in the log, so trust no more of the answer */
     READ_GAP,       /* a record that was shown in part has gone: finish its line, and read on */
     READ_MALFORMED, /* see the scanner's decoder */

@@ -405,6 +405,18 @@ suite("podman", () => {
     await endsWell(d, d.follow("--reattach", "--tail", "3", web.Id), web, count(10, 14));
   });
 
+  scenario("so is a record that the live log catches half-written", async (d) => {
+    d.podman = true;
+    const web = d.start(d.create("web"), ["one"]);
+    const f = await d.reattach(web.Id);
+    await f.shows(["one"]);
+    const [reader] = web.readers;
+    web.readers.clear();
+    const torn = { ...d.print(web, ["two", "three"]).log[1], text: "tw\n" };
+    reader.response.write(d.encode(web, d.requests.at(-1), torn));
+    await endsWell(d, f, web, ["one", "two", "three"]);
+  });
+
   scenario("a 500 for a half-written record is no fault", async (d) => {
     let refusals = 1;
     d.podman = true;

@@ -203,13 +203,14 @@ bool world_deliver_event(world *w)
 bool world_serve(world *w, size_t frames)
 {
     const machine_state before = w->machine.state;
-    const unsigned trust_before = w->machine.trust;
+    const bool was_checking = w->machine.checking;
     const bool had_input = !reader_is_empty(&w->machine.reader);
     unmux_budget budget = {SIZE_MAX, frames};
     const bool more = machine_serve(&w->machine, &budget);
 
     return more || budget.frames < frames || w->machine.state != before ||
-           w->machine.trust != trust_before || (had_input && reader_is_empty(&w->machine.reader));
+           w->machine.checking != was_checking ||
+           (had_input && reader_is_empty(&w->machine.reader));
 }
 
 static bool has_request_to_accept(const world *w)
