@@ -121,14 +121,16 @@ static void show(reader *r)
     r->holding = false;
 }
 
-/* A record like the expected one can come earlier too, but only with the same time. */
+/* A frame like the expected one can come earlier too, but only with the same time. With no frames,
+ * that record may be text, which can come anywhere. */
 static bool is_past_end(const reader *r)
 {
     const read_result *result = &r->result;
-    const bool is_later = r->record.start == AT_BOUNDARY && r->record.stamp_size > 0 &&
-                          r->record.time != result->expected_time;
+    const bool had_expected =
+        r->plan.mode == UNMUX_FRAMED && result->found && result->found_expected;
+    const bool is_later = r->record.stamp_size > 0 && r->record.time != result->expected_time;
 
-    return result->lines >= r->plan.tail || (result->found && result->found_expected && is_later);
+    return result->lines >= r->plan.tail || (had_expected && is_later);
 }
 
 /* Skips the record that has just been scanned, or holds it to be shown. */
