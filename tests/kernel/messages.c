@@ -250,3 +250,14 @@ TEST(a_message_that_is_too_long_for_the_lane_still_gets_a_backlogs_share)
     light.call_ns = 50 * US;
     assert_in_range(send_message(4000), 200 * MS, 65 * (200 * MS));
 }
+
+TEST(a_connection_that_was_the_only_work_of_an_idle_loop_still_counts_as_quiet)
+{
+    start(0, 2 * US);
+    light.call_ns = US;
+    send_lines(3 * SECOND);
+    for (size_t i = 0; i < 16; i++)
+        send_bytes(&busy[i], ENDLESS);
+    run_for(200 * MS);
+    assert_in_range(send_lines(100 * MS), 0, 3 * TURN);
+}
