@@ -113,18 +113,6 @@ suite("transfers", () => {
     assert.doesNotMatch(f.err, /(?<!trying again)\n/);
   });
 
-  scenario("it raises its limit on open files, or names it", async (d) => {
-    const names = count(1, 300);
-    const crowd = names.map((name) => d.start(d.create(name), ["here"]));
-    const raised = d.shell(`exec prlimit --nofile=256:1024 $FOLLOW ${names.join(" ")}`);
-    await raised.shows(names.map(() => "here"));
-    const limited = d.shell(`exec prlimit --nofile=32:32 $FOLLOW ${names.slice(0, 40).join(" ")}`);
-    await until(() => `${limited.out}${limited.err}`.split("\n").length > 40);
-    crowd.forEach((c) => d.stop(c));
-    await raised.ends(0);
-    await limited.ends(1, /^(.*the limit of 32 open files is too low.*\n)+$/);
-  });
-
   scenario("with a limit of a few open files, it says so", async (d) => {
     d.run(d.create("web"), ["one"]);
     for (const limit of count(5, 12))
@@ -168,4 +156,20 @@ suite("transfers", () => {
       await d.follow("--reattach", "web").ends(1, /right\/ca\.pem/);
     },
   );
+});
+
+// Node.js accepts one connection in each pass of its loop, and other scenarios make those passes
+// slow. Beside them, the mock could leave this crowd unanswered until the follower gave up.
+suite("a crowd", () => {
+  scenario("it raises its limit on open files, or names it", async (d) => {
+    const names = count(1, 300);
+    const crowd = names.map((name) => d.start(d.create(name), ["here"]));
+    const raised = d.shell(`exec prlimit --nofile=256:1024 $FOLLOW ${names.join(" ")}`);
+    await raised.shows(names.map(() => "here"));
+    const limited = d.shell(`exec prlimit --nofile=32:32 $FOLLOW ${names.slice(0, 40).join(" ")}`);
+    await until(() => `${limited.out}${limited.err}`.split("\n").length > 40);
+    crowd.forEach((c) => d.stop(c));
+    await raised.ends(0);
+    await limited.ends(1, /^(.*the limit of 32 open files is too low.*\n)+$/);
+  });
 });
