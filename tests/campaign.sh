@@ -295,7 +295,7 @@ test_the_ledger_lists_each_kept_finding_once_with_its_cause_and_test() {
     assertEquals "$(cd corpus/findings && find . -mindepth 2 -type f | sort)" \
         "$(awk -F, 'NR > 1 { print "./" $2 "/" $4 }' $ledger | sort)"
     assertEquals 'rows that are malformed' '' "$(sed 1d $ledger |
-        grep -Ev '^[0-9]{4}(-[0-9]{2}){2},[a-z]+,[0-9a-f]{7,},[0-9a-f]{40},(kernel|check),[^,]+,[^,]+$')"
+        grep -Ev '^[0-9]{4}(-[0-9]{2}){2},[a-z]+,[0-9a-f]{7,},[0-9a-f]{40},(kernel|follower|check),[^,]+,[^,]+$')"
     sed 1d $ledger >"$tmp/rows"
     while IFS=, read -r _ target _ input _ guard _; do
         assertEquals "$input" "$(sha1sum <"corpus/findings/$target/$input" | cut -c1-40)"
