@@ -1,7 +1,9 @@
-CONFORM := $(wildcard fuzz/conform/*.c) corpus/gen.c fuzz/model/reference.c
+# Python loads this, so it does without the user's flags, which may ask for a sanitizer.
+build/reference.so: fuzz/model/reference.c $(COMMON)
+	$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $<
 
-build/unmux-conform: $(CONFORM) $(COMMON)
-	$(COMPILE)
+build/unmux-conform: fuzz/conform/main.py | build/reference.so build/unmux-gen
+	ln -sf ../$< $@
 
 # The command reaches sh as it was typed, with its quotes and dollar signs.
 unexport DECODER

@@ -1,9 +1,6 @@
-build/tests/unmux-conform: $(call TEST_OBJECTS,build/tests,$(CONFORM))
-	@$(TEST_CC) $(LDFLAGS) -o $@ $^
-
 build/tests/planted: tests/conform/planted.c $(COMMON)
 	$(COMPILE)
 
 .PHONY: test-conform
-test-conform: all build/unmux-conform build/tests/unmux-conform build/tests/planted
+test-conform: all build/unmux-conform build/tests/planted
 	$(call RUN_SCRIPTS,tests/conform/conform.sh)
