@@ -83,7 +83,7 @@ $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -Qunused-arguments -fsanitize=fuzzer))
 
 build/fuzz/afl-mutator.so: $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_afl.c \
-		fuzz/harness/scale.c fuzz/model/reference.c $(COMMON)
+		fuzz/model/reference.c $(COMMON)
 	@mkdir -p $(@D)
 	@$(CC) $(PROGRAM_FLAGS) -O2 -shared -fPIC -o $@ $(filter %.c,$^)
 

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <cmocka.h>
 
@@ -37,6 +38,8 @@ int main(int argc, char **argv)
     assert_true(registered_count > 0);
     return _cmocka_run_group_tests(argv[0], registered_tests, registered_count, NULL, NULL) != 0;
 }
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* A string literal as input, and two frames that many tests use. */
 #define INPUT(literal) ((unmux_input){(const uint8_t *)(literal), sizeof(literal) - 1})

@@ -32,6 +32,10 @@ typedef struct trial {
     double load; /* the lines' own work, as a share of the loop */
     outcome unmux;
     outcome one_read;
+    double share; /* of one-read's lines */
+    double promised_share;
+    double promised_p99;
+    bool is_kept;
 } trial;
 
 /* From low to high, with each factor of two as likely as any other. */
@@ -43,7 +47,7 @@ static double log_uniform(uint64_t *random, double low, double high)
 static trial draw_trial(uint64_t *random)
 {
     static double weights[MAX_STREAMS];
-    trial t = {.service = {.weights = weights, .warm_up_ns = 500 * MS, .measured_ns = 1500 * MS}};
+    trial t = {.service.weights = weights};
     service *s = &t.service;
 
     s->streams = (size_t)log_uniform(random, 20, 2001);
@@ -51,13 +55,14 @@ static trial draw_trial(uint64_t *random)
     for (size_t k = 1; k <= s->streams; k++)
         weights[k - 1] = pow((double)k, -t.skew);
 
-    s->traffic.frame_size = (size_t)log_uniform(random, 30, 4001);
-    s->traffic.frame_ns = (uint64_t)log_uniform(random, 500, 20001);
-    s->traffic.read_ns = US;
-    s->traffic.kib_ns = (uint64_t)(1024 * BYTE_NS);
-    s->traffic.socket_size = options.slow_senders ? BUFFER_SIZE : 0;
+    s->busy.frame_size = (size_t)log_uniform(random, 30, 4001);
+    s->busy.frame_ns = (uint64_t)log_uniform(random, 500, 20001);
+    s->busy.read_ns = US;
+    s->busy.kib_ns = (uint64_t)(1024 * BYTE_NS);
+    s->busy.socket_size = options.slow_senders ? BUFFER_SIZE : 0;
+    s->quiet = s->busy;
 
-    const double most_lines = 1e9 / (double)s->traffic.frame_ns;
+    const double most_lines = 1e9 / (double)s->busy.frame_ns;
     const bool long_messages = s->streams <= 300 && random_below(random, 2);
 
     t.load = 0.1 + 1.9 * random_fraction(random);
@@ -70,30 +75,22 @@ static trial draw_trial(uint64_t *random)
 
 static outcome run(const service *s, void (*pass)(void))
 {
-    start_loop((pace){.clock = EXACT_CLOCK});
-    return run_service(s, pass);
+    start_service(s, (pace){.clock = EXACT_CLOCK});
+    run_service(500 * MS, pass); /* to warm up */
+    return run_service(1500 * MS, pass);
 }
 
-static double promised_p99(const service *s)
+static void judge(trial *t)
 {
-    const double line = (double)s->traffic.frame_ns + BYTE_NS * (double)s->traffic.frame_size;
+    const service *s = &t->service;
+    const double line = (double)s->busy.frame_ns + BYTE_NS * (double)s->busy.frame_size;
 
-    return 3 * (UNMUX_TURN_NS + (double)s->message_lines * line);
-}
-
-static double promised_share(const trial *t)
-{
-    return t->load <= 0.8 ? 0.99 : 0.93;
-}
-
-static double share(const trial *t)
-{
-    return (double)t->unmux.lines / (double)t->one_read.lines;
-}
-
-static bool is_kept(const trial *t)
-{
-    return (double)t->unmux.p99 <= promised_p99(&t->service) && share(t) >= promised_share(t);
+    t->one_read = run(s, run_one_read);
+    t->unmux = run(s, run_turn);
+    t->share = (double)t->unmux.lines / (double)t->one_read.lines;
+    t->promised_share = t->load <= 0.8 ? 0.99 : 0.93;
+    t->promised_p99 = 3 * (UNMUX_TURN_NS + (double)s->message_lines * line);
+    t->is_kept = (double)t->unmux.p99 <= t->promised_p99 && t->share >= t->promised_share;
 }
 
 static void print_miss(const trial *t)
@@ -102,12 +99,12 @@ static void print_miss(const trial *t)
 
     printf("Missed: %zu streams with skew %.1f, lines of %zu bytes and %.1f us, load %.0f%%, "
            "messages of %zu\n",
-           s->streams, t->skew, s->traffic.frame_size, (double)s->traffic.frame_ns / 1e3,
-           100 * t->load, s->message_lines);
+           s->streams, t->skew, s->busy.frame_size, (double)s->busy.frame_ns / 1e3, 100 * t->load,
+           s->message_lines);
     printf("  p99 %.2f ms (promised %.2f, one-read %.2f); %.1f%% of one-read's lines (promised "
            "%.0f%%)\n",
-           (double)t->unmux.p99 / 1e6, promised_p99(s) / 1e6, (double)t->one_read.p99 / 1e6,
-           100 * share(t), 100 * promised_share(t));
+           (double)t->unmux.p99 / 1e6, t->promised_p99 / 1e6, (double)t->one_read.p99 / 1e6,
+           100 * t->share, 100 * t->promised_share);
 }
 
 static const char columns[] = "streams,skew,line_bytes,line_ns,load,message_lines,p99_us,bound_us,"
@@ -118,12 +115,12 @@ static void write_row(FILE *csv, const trial *t)
 {
     const service *s = &t->service;
 
-    fprintf(csv, "%zu,%.1f,%zu,%" PRIu64 ",%.3f,%zu,", s->streams, t->skew, s->traffic.frame_size,
-            s->traffic.frame_ns, t->load, s->message_lines);
-    fprintf(csv, "%.1f,%.1f,%.1f,", (double)t->unmux.p99 / 1e3, promised_p99(s) / 1e3,
+    fprintf(csv, "%zu,%.1f,%zu,%" PRIu64 ",%.3f,%zu,", s->streams, t->skew, s->busy.frame_size,
+            s->busy.frame_ns, t->load, s->message_lines);
+    fprintf(csv, "%.1f,%.1f,%.1f,", (double)t->unmux.p99 / 1e3, t->promised_p99 / 1e3,
             (double)t->one_read.p99 / 1e3);
     fprintf(csv, "%" PRIu64 ",%" PRIu64 ",%.2f,%d,", t->unmux.lines, t->one_read.lines,
-            promised_share(t), is_kept(t));
+            t->promised_share, t->is_kept);
     fprintf(csv, "%.1f,%.1f\n", t->unmux.lateness / 1e3, t->one_read.lateness / 1e3);
 }
 
@@ -167,10 +164,9 @@ int main(int argc, char **argv)
     for (uint64_t i = 0; i < options.loads; i++) {
         trial t = draw_trial(&random);
 
-        t.one_read = run(&t.service, run_one_read);
-        t.unmux = run(&t.service, run_turn);
+        judge(&t);
         write_row(csv, &t);
-        if (is_kept(&t))
+        if (t.is_kept)
             kept++;
         else
             print_miss(&t);

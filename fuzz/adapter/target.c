@@ -1,7 +1,6 @@
 /* The `decode` target for a user's decoder. It takes the same inputs, but only their reads and
  * stream count, since modes, limits and pieces are the kernel's own. */
 #include "adapter.h"
-#include "fuzz/harness/counter.h"
 #include "fuzz/harness/harness.h"
 
 enum {

@@ -4,7 +4,7 @@
  * would put dozens in the corpus, and a campaign would lose up to a fifth of its runs. */
 #include <string.h>
 
-#include "fuzz/harness/scale.h"
+#include "fuzz/harness/input.h"
 #include "survive.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <setjmp.h>
 #include <unistd.h>
 
-#include "fuzz/harness/scale.h"
+#include "fuzz/harness/input.h"
 #include "fuzz/model/check.h"
 
 enum {

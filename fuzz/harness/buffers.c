@@ -1,9 +1,8 @@
 /* A sanitizer's malloc costs more than most runs of the kernel. So the nth buffer of every run lies
  * at the end of the nth slot, which is mapped once, against a guard page. */
-#include "buffers.h"
+#include <sys/mman.h>
 
-#include "fuzz/model/check.h"
-#include "fuzz/model/guard.h"
+#include "harness.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): gcc lacks it */
@@ -34,6 +33,7 @@
 enum {
     MARGIN = 64,
     PAGES = 1 << 16, /* whole ones, of any size */
+    MOST_SLOTS = 4096,
     MOST_ENLARGED = 12,
     JUNK = 0xbe,
     JUNK_SIZE = 4096 /* as much as ASan's malloc fills */
@@ -46,49 +46,43 @@ typedef struct slot {
     size_t size;
 } slot;
 
-static slot *slots;
-static size_t slot_count, slots_used;
-
+static slot slots[MOST_SLOTS];
+static size_t slots_used;
 static slot enlarged[MOST_ENLARGED];
 static size_t enlarged_used;
 
-static void add_slots(void)
+/* Maps a new block between guard pages, with room to spare. Pages cost nothing until touched. */
+static void grow(slot *s, size_t size)
 {
-    const size_t added = slot_count + 16;
+    if (s->block)
+        munmap(s->block - PAGES, s->capacity + 2 * PAGES);
+    s->capacity = (2 * size / PAGES + 1) * PAGES;
+    uint8_t *map = mmap(NULL, s->capacity + 2 * PAGES, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-    slots = realloc(slots, (slot_count + added) * sizeof *slots);
-    CHECK(slots);
-    memset(slots + slot_count, 0, added * sizeof *slots);
-    slot_count += added;
+    CHECK(map != MAP_FAILED && mprotect(map + PAGES, s->capacity, PROT_READ | PROT_WRITE) == 0);
+    s->block = map + PAGES;
 }
 
-static void grow(slot *s, size_t capacity)
+/* The slot's buffer has room for `capacity` bytes, and is still forbidden. */
+fuzz_window fuzz_open_window(size_t capacity)
 {
-    if (s->block) {
-        ALLOW(s->block, s->capacity);
-        guard_free(s->block, s->capacity);
-    }
-    *s = (slot){.block = guard_alloc(capacity), .capacity = capacity};
-    FORBID(s->block, capacity);
-}
-
-/* The slot's buffer has room for `size` bytes, and is still forbidden. */
-static slot *take_slot(size_t size)
-{
-    if (slots_used == slot_count)
-        add_slots();
+    CHECK(slots_used < MOST_SLOTS);
     slot *s = &slots[slots_used++];
 
-    if (s->capacity < FOOTPRINT(size) + MARGIN)
-        grow(s, (2 * (FOOTPRINT(size) + MARGIN) / PAGES + 1) * PAGES);
-    s->buffer = s->block + s->capacity - FOOTPRINT(size);
+    if (s->capacity < FOOTPRINT(capacity) + MARGIN) {
+        ALLOW(s->block, s->capacity);
+        grow(s, FOOTPRINT(capacity) + MARGIN);
+        FORBID(s->block, s->capacity);
+    }
+    s->buffer = s->block + s->capacity - FOOTPRINT(capacity);
     s->size = 0;
     return s;
 }
 
 void *fuzz_scratch(size_t size)
 {
-    slot *s = take_slot(size);
+    slot *s = fuzz_open_window(size);
 
     s->size = size;
     ALLOW(s->buffer, size);
@@ -99,7 +93,7 @@ void *fuzz_scratch(size_t size)
 void *fuzz_alloc(size_t size)
 {
     /* What the last run left would often pass for the right answer. */
-    void *buffer = memset(fuzz_scratch(size), JUNK, size < JUNK_SIZE ? size : JUNK_SIZE);
+    void *buffer = memset(fuzz_scratch(size), JUNK, MIN(size, JUNK_SIZE));
 
     UNDEFINE(buffer, size);
     return buffer;
@@ -112,12 +106,8 @@ void *fuzz_alloc_enlarged(size_t size, size_t age)
     CHECK(enlarged_used < MOST_ENLARGED);
     slot *s = &enlarged[enlarged_used++];
 
-    if (s->capacity < size + age) {
-        if (s->block)
-            guard_free(s->block, s->capacity);
-        s->capacity = FUZZ_VAST + 2 * size;
-        s->block = guard_alloc(s->capacity);
-    }
+    if (s->capacity < size + age)
+        grow(s, FUZZ_VAST + size);
     return s->block + s->capacity - size - age;
 }
 
@@ -134,17 +124,8 @@ void fuzz_free_all(void)
     enlarged_used = 0;
 }
 
-fuzz_window fuzz_open_window(size_t capacity)
+const uint8_t *fuzz_show(fuzz_window s, const uint8_t *data, size_t size)
 {
-    const slot *s = take_slot(capacity);
-
-    return (fuzz_window){(size_t)(s - slots)};
-}
-
-const uint8_t *fuzz_show(fuzz_window window, const uint8_t *data, size_t size)
-{
-    slot *s = &slots[window.slot];
-
     UNDEFINE(s->buffer, s->size);
     if (!BOTH_SIDES_GUARDED)
         s->buffer = size % 2 ? s->block : s->block + s->capacity - size;

@@ -1,10 +1,10 @@
-#include "counter.h"
-
+/* Counts runs where a campaign can watch, since the engines report theirs seldom and unevenly. */
 #include <err.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "harness.h"
 
 static struct {
     uint64_t runs;

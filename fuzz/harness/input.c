@@ -1,17 +1,11 @@
-#include "input.h"
+#include <inttypes.h>
 
-#include "buffers.h"
-#include "counter.h"
-#include "explain.h"
-#include "fuzz/model/check.h"
-
-_Static_assert(sizeof(fuzz_extras) == FUZZ_EXTRAS, "the extras are a stored format");
-_Static_assert(sizeof(fuzz_head) == FUZZ_HEAD, "the head is a stored format");
+#include "harness.h"
 
 fuzz_input fuzz_parse(const uint8_t *data, size_t size)
 {
     const size_t extras = fuzz_extras_start(data, size) ? FUZZ_EXTRAS : 0;
-    const size_t head = size - extras < FUZZ_HEAD ? size - extras : FUZZ_HEAD;
+    const size_t head = MIN(size - extras, FUZZ_HEAD);
     fuzz_input input = {.body = data + extras + head, .size = size - extras - head};
 
     fuzz_count_run();
@@ -27,6 +21,19 @@ uint8_t fuzz_choose(fuzz_input *input)
 
     input->chosen = at + 1 < FUZZ_CHOICES + (input->full_read ? 8U : 0) ? at + 1 : 0;
     return at < FUZZ_CHOICES ? input->head.choices[at] : 0;
+}
+
+unmux_budget fuzz_choose_budget(fuzz_input *input)
+{
+    const size_t bytes = fuzz_size(fuzz_choose(input));
+    const size_t frames = fuzz_size(fuzz_choose(input) % 8);
+    const uint64_t age = fuzz_age(input, AGE_OF_BUDGET);
+    unmux_budget budget = {bytes, frames};
+    size_t *aged = bytes % 2 ? &budget.frames : &budget.bytes;
+
+    if (age < SIZE_MAX - *aged)
+        *aged += (size_t)age;
+    return budget;
 }
 
 size_t fuzz_size(uint8_t byte)
@@ -63,6 +70,7 @@ unmux_mode fuzz_mode(const fuzz_input *input)
 
 unmux_decoder fuzz_decoder(const fuzz_input *input)
 {
+    static const char *const modes[] = {"framed", "raw", "auto"};
     const uint64_t age = fuzz_age(input, AGE_OF_OFFSET);
     unmux_decoder decoder = {.mode = fuzz_mode(input)};
 
@@ -72,7 +80,7 @@ unmux_decoder fuzz_decoder(const fuzz_input *input)
         decoder.offset = age & INT64_MAX; /* no stream is long enough to wrap it */
     else if (input->head.offset)
         decoder.offset = (UINT64_C(1) << 32) - input->head.offset;
-    if (fuzz_explaining)
-        explain_decoder(&decoder);
+    NOTE("Decoder: mode %s, max_frame %" PRIu32 "%s, first offset %" PRIu64, modes[decoder.mode],
+         decoder.max_frame, decoder.max_frame ? "" : " (no limit)", decoder.offset);
     return decoder;
 }

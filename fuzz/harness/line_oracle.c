@@ -1,9 +1,5 @@
 #include "line_oracle.h"
 
-#include "buffers.h"
-#include "fuzz/model/check.h"
-#include "stream.h"
-
 static unmux_line_buffer make_buffer(const fuzz_input *input, uint8_t setting, size_t least)
 {
     const size_t age = fuzz_age_in_memory(input, AGE_OF_BUFFER);
@@ -11,8 +7,7 @@ static unmux_line_buffer make_buffer(const fuzz_input *input, uint8_t setting, s
 
     if (!input->full_read)
         size--; /* so that it can be 0 */
-    if (size < least)
-        size = least;
+    size = MAX(size, least);
     if (size + age == 0)
         return (unmux_line_buffer){0};
     return (unmux_line_buffer){.data = fuzz_alloc_enlarged(size, age), .capacity = size + age};
@@ -146,7 +141,6 @@ void expect_flushed(const line_oracle *o, const ref_stream *so_far)
 
 void expect_no_more_lines(line_oracle *o)
 {
-    skip_to_message(&o->messages);
-    CHECK_EQ(o->messages.frame, o->messages.ref->count);
+    CHECK(!skip_to_message(&o->messages));
     CHECK(!o->streams[0].more && !o->streams[1].more);
 }

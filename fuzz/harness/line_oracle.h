@@ -3,7 +3,7 @@
 #define FUZZ_LINE_ORACLE_H
 
 #include "fuzz/model/reference_lines.h"
-#include "oracle.h"
+#include "harness.h"
 #include "unmux_lines.h"
 
 /* Flags in the head's first setting. */

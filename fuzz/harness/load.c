@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "buffers.h"
-#include "fuzz/model/check.h"
 #include "promises.h"
 
 enum {
@@ -55,11 +53,6 @@ static struct load {
     uint64_t digest; /* of every visit */
 } load;
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void after_visit(const visit *v)
 {
     const uint64_t facts[] = {v->sender->drained, v->used.bytes, v->used.frames, v->ns};
@@ -77,9 +70,9 @@ static void add_group(const uint8_t bytes[GROUP_BYTES], uint8_t socket)
     traffic *t = &g->traffic;
 
     g->count = bytes[0] < 192 ? bytes[0] % 8 + 1U : 10 * (bytes[0] - 191U);
-    g->count = (size_t)least(g->count, load.limits.group_size);
-    t->call_ns = least((8U + bytes[1] / 32) << bytes[1] % 16, turns.duration);
-    t->frame_size = (size_t)least(9U << bytes[2] % 12, 8 * t->call_ns);
+    g->count = MIN(g->count, load.limits.group_size);
+    t->call_ns = MIN((8U + bytes[1] / 32) << bytes[1] % 16, turns.duration);
+    t->frame_size = (size_t)MIN(9U << bytes[2] % 12, 8 * t->call_ns);
     t->visit_ns = bytes[5] >= 128 ? turns.duration * (bytes[5] - 128U) / 256 : 0;
     t->habit = (habit)(bytes[5] % 4 % 3);
     t->socket_size = socket % 16 >= 8 ? (size_t)2048 << socket % 8 : 0;
@@ -195,20 +188,19 @@ static void make_old(const fuzz_input *input, const uint8_t events[FUZZ_CHOICES]
 static uint64_t run_once(const fuzz_input *input, const uint8_t *events, limits chosen, bool is_old)
 {
     const uint8_t *set = input->head.settings;
-    const size_t groups = (size_t)least(input->size / GROUP_BYTES, chosen.groups);
+    const size_t groups = MIN(input->size / GROUP_BYTES, chosen.groups);
+    const uint64_t skip = fuzz_age(input, AGE_OF_BACKLOGS);
+    const pace chosen_pace = {
+        .clock = (clock_kind)(set[3] % (JUMPING_CLOCK + 1)),
+        .budget = {set[0] ? 16 * fuzz_size(set[0]) : 0, set[1] ? fuzz_size(set[1]) : 0},
+        .duration = set[0] ? (uint64_t)1000 << set[0] % 22 : 0,
+        .jump_every = 16U * set[1] + 7};
 
-    load = (struct load){.limits = chosen,
-                         .skip = least(fuzz_age(input, AGE_OF_BACKLOGS), UINT64_C(1) << 56)};
-    start_loop(
-        (pace){.clock = (clock_kind)(set[3] % (JUMPING_CLOCK + 1)),
-               .budget = {set[0] ? 16 * fuzz_size(set[0]) : 0, set[1] ? fuzz_size(set[1]) : 0},
-               .duration = set[0] ? (uint64_t)1000 << set[0] % 22 : 0,
-               .jump_every = 16U * set[1] + 7});
+    load = (struct load){.limits = chosen, .skip = MIN(skip, UINT64_C(1) << 56)};
+    start_loop(chosen_pace, after_visit);
     if (is_old)
         make_old(input, events);
     start_promises();
-    loop.before_turn = note_turn;
-    loop.after_visit = after_visit;
     for (size_t i = 0; i < groups; i++)
         add_group(input->body + i * GROUP_BYTES, input->extras.settings[i]);
     run_turns(events);
@@ -243,7 +235,7 @@ void run_steady_load(const fuzz_input *input)
 
 void run_changing_load(const fuzz_input *input)
 {
-    const size_t side = (size_t)least(FUZZ_HEAD + input->size, 2048) / 8;
+    const size_t side = MIN(FUZZ_HEAD + input->size, 2048) / 8;
     const size_t groups = input->head.settings[4] % GROUPS + 1U;
 
     run(input, input->head.choices, (limits){side * side, groups, side * side / 8});

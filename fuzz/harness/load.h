@@ -10,7 +10,7 @@
 #ifndef FUZZ_LOAD_H
 #define FUZZ_LOAD_H
 
-#include "input.h"
+#include "harness.h"
 
 /* settings[4] is the number of visits. */
 void run_steady_load(const fuzz_input *input);

@@ -1,6 +1,6 @@
 #include "promises.h"
 
-#include "fuzz/model/check.h"
+#include "harness.h"
 
 /* The worst tuning that is allowed for. Lengths are in turns. */
 enum {
@@ -40,16 +40,6 @@ static struct {
     double wait;
 } output;
 
-static double least(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static double most(double a, double b)
-{
-    return a > b ? a : b;
-}
-
 static bool clock_is_honest(void)
 {
     return turns.pace.clock == NO_CLOCK || turns.pace.clock == EXACT_CLOCK;
@@ -63,10 +53,10 @@ static double time_as_work(uint64_t ns)
 static double work_of(unmux_budget used, uint64_t ns)
 {
     const double bytes = (double)used.bytes * work_for.byte;
-    const double frames = most((double)used.frames, 1) * work_for.frame;
+    const double frames = MAX((double)used.frames, 1) * work_for.frame;
 
     /* The queue rounds each visit up. */
-    return most(time_as_work(ns), most(bytes, frames)) + 1 / UNITS_PER_TURN;
+    return MAX(time_as_work(ns), MAX(bytes, frames)) + 1 / UNITS_PER_TURN;
 }
 
 static double output_as_work(size_t bytes)
@@ -78,8 +68,18 @@ static double output_as_work(size_t bytes)
     return output.wait * (double)bytes / (double)output.room;
 }
 
+static void note_turn(void)
+{
+    if (!loop.output_is_full)
+        return;
+    output.wait = MAX(1, MIN(time_as_work(turns.time - output.last_visit_at), LONGEST_WAIT));
+    output.room = output.used;
+    output.used = 0;
+}
+
 void start_promises(void)
 {
+    loop.before_turn = note_turn;
     memset(&run, 0, sizeof run);
     memset(&output, 0, sizeof output);
     run.longest_time = 1;
@@ -90,10 +90,11 @@ void start_promises(void)
 
 void allow_for_traffic(const traffic *t)
 {
-    const size_t bytes = t->frame_size < SCRAP_SIZE ? t->frame_size : SCRAP_SIZE;
+    const size_t bytes = MIN(t->frame_size, SCRAP_SIZE);
     const uint64_t ns = t->visit_ns + 2 * t->read_ns + t->call_ns + loop.watch_ns;
+    const double work = work_of((unmux_budget){bytes, 1}, ns);
 
-    run.smallest_visit = most(run.smallest_visit, work_of((unmux_budget){bytes, 1}, ns));
+    run.smallest_visit = MAX(run.smallest_visit, work);
 }
 
 void allow_for_change(void)
@@ -110,15 +111,6 @@ void skip_time(uint64_t work)
     run.credit_spent = 0;
 }
 
-void note_turn(void)
-{
-    if (!loop.output_is_full)
-        return;
-    output.wait = most(1, least(time_as_work(turns.time - output.last_visit_at), LONGEST_WAIT));
-    output.room = output.used;
-    output.used = 0;
-}
-
 static double awake_for(const account *a)
 {
     return run.now.work + run.now.skipped - a->woke_at;
@@ -129,7 +121,7 @@ static double awake_for(const account *a)
 static void begin_wait(account *a)
 {
     const double backlog_age = run.now.work / run.longest_time + run.now.skipped;
-    const double credit = least(backlog_age / WAIT_DIVISOR, LANE_BURST) - run.credit_spent;
+    const double credit = MIN(backlog_age / WAIT_DIVISOR, LANE_BURST) - run.credit_spent;
 
     a->headroom = credit - (a->use + BACKLOG_USE + awake_for(a) / WAIT_DIVISOR);
     a->waiting_since = run.now;
@@ -137,7 +129,7 @@ static void begin_wait(account *a)
 
 void note_input(account *a, uint64_t bytes)
 {
-    const double slept = least(run.now.skipped - a->waiting_since.skipped, 5 * MEMORY);
+    const double slept = MIN(run.now.skipped - a->waiting_since.skipped, 5 * MEMORY);
 
     a->is_backlog = bytes == ENDLESS && a->sender.traffic->socket_size == 0;
     a->use *= MEMORY / (MEMORY + slept);
@@ -190,7 +182,7 @@ static void record_visit(account *a, const visit *v, double work)
     run.now.work += work;
     if (a->is_backlog) {
         run.now.backlogs += work;
-        run.credit_spent = most(0, run.credit_spent - work / run.longest_time / SLOWEST_CREDIT);
+        run.credit_spent = MAX(0, run.credit_spent - work / run.longest_time / SLOWEST_CREDIT);
     } else {
         run.now.messages += credit;
         run.credit_spent += 1.1 * credit;
@@ -208,12 +200,14 @@ static void record_visit(account *a, const visit *v, double work)
 void check_visit(const visit *v)
 {
     account *a = (account *)v->sender;
-    const double work = most(work_of(v->used, v->ns), output_as_work(v->used.bytes));
+    const double loop_work = work_of(v->used, v->ns);
+    const double output_work = output_as_work(v->used.bytes);
+    const double work = MAX(loop_work, output_work);
 
     if (!clock_is_honest())
         return;
-    run.longest_visit = most(run.longest_visit, work);
-    run.longest_time = most(run.longest_time, time_as_work(v->ns));
+    run.longest_visit = MAX(run.longest_visit, work);
+    run.longest_time = MAX(run.longest_time, time_as_work(v->ns));
     check_not_starved(a);
     check_not_overtaken(a);
     if (!run.has_changed)
@@ -231,8 +225,7 @@ static void check_backlog(const account *a)
 
     CHECK(a->work >= slice_ratio * equal_share - LONGEST_SLICE - run.longest_visit);
 
-    /* Visits that are needlessly small waste the loop. A counted turn may leave room for no more.
-     */
+    /* Needlessly small visits waste the loop. A counted turn may leave room for no more. */
     if (!run.has_changed && turns.pace.clock != NO_CLOCK && visits > 64)
         CHECK(a->work / visits > 0.08 || (double)a->frames / visits > 32);
 }

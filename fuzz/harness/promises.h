@@ -26,6 +26,7 @@ typedef struct account {
     totals waiting_since; /* and the totals, when its input came or its last visit ended */
 } account;
 
+/* Call this after start_loop(). */
 void start_promises(void);
 
 /* Call this for each kind of traffic before it is sent. */
@@ -41,8 +42,7 @@ void skip_time(uint64_t work);
 /* Call this before a sender that has no input is given some. */
 void note_input(account *a, uint64_t bytes);
 
-/* For the loop's before_turn and after_visit. */
-void note_turn(void);
+/* Call this after each visit. */
 void check_visit(const visit *v);
 
 /* Call this at the end, for each sender. */

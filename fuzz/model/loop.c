@@ -1,6 +1,7 @@
 #include "loop.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "check.h"
 
@@ -18,16 +19,6 @@ static struct {
     uint64_t room;
     uint64_t wait_ns;
 } output;
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t most(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
 
 static void note_readable(sender *s)
 {
@@ -56,9 +47,8 @@ static void watch(sender *s, bool on)
 /* Like epoll, it reports a socket again for as long as that is readable. */
 static void poll_sockets(void (*on_readable)(sender *s))
 {
-    turns.time += loop.poll_ns;
-    if (loop.send_what_is_due)
-        loop.send_what_is_due();
+    turns.time += US;
+    loop.send_what_is_due();
 
     sender *next = ready.first;
 
@@ -87,7 +77,8 @@ static bool read_socket(sender *s, uint64_t wanted)
         s->refilled_at = ready.polls;
         s->socket_end = s->read + (t->socket_size ? t->socket_size : ENDLESS);
     }
-    const uint64_t got = least(wanted, least(s->sent, s->socket_end) - s->read);
+    const uint64_t readable = MIN(s->sent, s->socket_end) - s->read;
+    const uint64_t got = MIN(wanted, readable);
 
     turns.time += t->read_ns;
     s->read += got;
@@ -99,10 +90,10 @@ static unmux_status drain_buffer(sender *s, unmux_budget *budget)
 {
     const traffic *t = s->traffic;
     const uint64_t begun = s->drained % t->frame_size;
-    const uint64_t allowed = least(budget->bytes, s->read - s->drained);
+    const uint64_t allowed = MIN(budget->bytes, s->read - s->drained);
     const uint64_t frames_end = (uint64_t)budget->frames * t->frame_size;
-    const uint64_t offered = least(allowed, frames_end - least(begun, frames_end));
-    const uint64_t bytes = least(offered, output.room);
+    const uint64_t offered = MIN(allowed, frames_end - MIN(begun, frames_end));
+    const uint64_t bytes = MIN(offered, output.room);
     const uint64_t calls = bytes > 0 ? (begun + bytes - 1) / t->frame_size + 1 : 0;
     const uint64_t frames = (begun + bytes) / t->frame_size;
 
@@ -125,7 +116,7 @@ static unmux_status pump(sender *s, unmux_budget *budget)
         if (budget->bytes == 0)
             return UNMUX_YIELDED;
         if (s->drained == s->read)
-            is_dry = !read_socket(s, least(budget->bytes, BUFFER_SIZE));
+            is_dry = !read_socket(s, MIN(budget->bytes, BUFFER_SIZE));
 
         const unmux_status status = drain_buffer(s, budget);
 
@@ -145,10 +136,9 @@ static void record_visit(const visit *v)
     sender *s = v->sender;
 
     s->work += v->ns;
-    s->longest_gap = most(s->longest_gap, turns.time - v->ns - s->served_at);
+    s->longest_gap = MAX(s->longest_gap, turns.time - v->ns - s->served_at);
     s->served_at = turns.time;
-    if (loop.after_visit)
-        loop.after_visit(v);
+    loop.after_visit(v);
 }
 
 static unmux_status stay_queued(sender *s)
@@ -167,15 +157,14 @@ static unmux_status serve(void *context, unmux_budget *budget)
     const unmux_budget grant = *budget;
     const uint64_t start = turns.time;
 
-    if (loop.send_what_is_due)
-        loop.send_what_is_due();
+    loop.send_what_is_due();
     turns.time += s->traffic->visit_ns;
     loop.buffers -= holds_buffer(s);
     const unmux_status status = pump(s, budget);
     const unmux_budget used = {grant.bytes - budget->bytes, grant.frames - budget->frames};
 
     loop.buffers += holds_buffer(s);
-    loop.most_buffers = (size_t)most(loop.most_buffers, loop.buffers);
+    loop.most_buffers = MAX(loop.most_buffers, loop.buffers);
     if (status == UNMUX_NEED_INPUT)
         watch(s, true);
     if (status == UNMUX_NEED_INPUT && s->traffic->closes)
@@ -197,9 +186,17 @@ static void wake(sender *s)
     wake_member(&s->member);
 }
 
-void start_loop(pace chosen)
+static void do_nothing(void)
 {
-    loop = (struct loop){.poll_ns = US, .event_ns = 300, .watch_ns = 700};
+}
+
+void start_loop(pace chosen, void (*after_visit)(const visit *v))
+{
+    loop = (struct loop){.event_ns = 300,
+                         .watch_ns = 700,
+                         .send_what_is_due = do_nothing,
+                         .before_turn = do_nothing,
+                         .after_visit = after_visit};
     ready.first = NULL;
     ready.end = &ready.first;
     ready.polls = 1;
@@ -226,14 +223,13 @@ bool loop_is_idle(void)
 void run_turn(void)
 {
     poll_sockets(wake);
-    if (loop.before_turn)
-        loop.before_turn();
+    loop.before_turn();
 
     const uint64_t start = turns.time;
 
     loop.output_is_full = false;
     take_turn();
-    loop.longest_turn = most(loop.longest_turn, turns.time - start);
+    loop.longest_turn = MAX(loop.longest_turn, turns.time - start);
     if (loop.output_is_full) {
         turns.time += output.wait_ns;
         output.room = output.size;
@@ -243,12 +239,13 @@ void run_turn(void)
 static void drain_one_read(sender *s)
 {
     const uint64_t start = turns.time;
+    unmux_budget left = {BUFFER_SIZE, BUFFER_SIZE};
 
-    if (loop.send_what_is_due)
-        loop.send_what_is_due();
+    loop.send_what_is_due();
     read_socket(s, BUFFER_SIZE);
-    drain_buffer(s, &(unmux_budget){BUFFER_SIZE, BUFFER_SIZE});
-    record_visit(&(visit){.sender = s, .ns = turns.time - start});
+    drain_buffer(s, &left);
+    record_visit(
+        &(visit){.sender = s, .used.bytes = BUFFER_SIZE - left.bytes, .ns = turns.time - start});
 }
 
 void run_one_read(void)

@@ -64,12 +64,11 @@ typedef struct visit {
 } visit;
 
 extern struct loop {
-    /* What a poll costs. start_loop() sets figures that are typical of epoll. */
-    uint64_t poll_ns;
+    /* What a poll costs besides a microsecond. start_loop() sets figures typical of epoll. */
     uint64_t event_ns; /* for each socket that it reports */
     uint64_t watch_ns; /* to add a socket to the watched set, or to take it out */
 
-    /* Set these after start_loop(), or leave them null. */
+    /* These may be set after start_loop(). */
     void (*send_what_is_due)(void); /* called before each poll and each visit */
     void (*before_turn)(void);
     void (*after_visit)(const visit *v);
@@ -80,7 +79,7 @@ extern struct loop {
     size_t most_buffers;
 } loop;
 
-void start_loop(pace chosen);
+void start_loop(pace chosen, void (*after_visit)(const visit *v));
 void send_bytes(sender *s, uint64_t size);
 
 /* From now on all share an output that takes `size` bytes, and then `wait_ns` to empty. */

@@ -1,26 +1,21 @@
 #include "service.h"
 
+#include <sys/param.h>
+
 #include "check.h"
 #include "corpus/random.h"
 
 enum {
-    MAX_MESSAGES = 1 << 16
+    QUIET_CONNECTIONS = 100,
+    MAX_MESSAGES = 1024 /* on each */
 };
 
-typedef struct message {
-    uint64_t sent_at;
-    uint64_t done_at; /* 0 until then */
-    uint64_t end;     /* its connection's `sent`, with it */
-    struct message *next;
-} message;
-
-typedef struct connection {
+typedef struct quiet {
     sender sender;
-    bool is_quiet;
-    message *oldest;     /* of a quiet one's messages that are not yet done */
-    message *newest;     /* of those */
-    uint64_t lines_done; /* of a stream */
-} connection;
+    size_t sent; /* messages, like the next */
+    size_t done;
+    uint64_t sent_at[MAX_MESSAGES];
+} quiet;
 
 /* Events that come at random moments, at a given rate. */
 typedef struct arrivals {
@@ -29,20 +24,20 @@ typedef struct arrivals {
     double next;
 } arrivals;
 
-static connection streams[MAX_STREAMS];
+sender streams[MAX_STREAMS];
 static double weight_up_to[MAX_STREAMS];
-static message messages[MAX_MESSAGES];
-static uint64_t waits[MAX_MESSAGES];
+static quiet quiets[QUIET_CONNECTIONS];
+static uint64_t waits[QUIET_CONNECTIONS * MAX_MESSAGES];
 
 static struct run {
-    service service;
-    connection quiet[QUIET_CONNECTIONS];
+    const service *service;
     arrivals lines;
     arrivals messages;
-    size_t message_count;
     uint64_t offered;    /* the streams' lines */
     uint64_t delivered;  /* of those */
-    double line_ns;      /* the time that they have all spent waiting */
+    uint64_t began;      /* the stretch that is being measured */
+    size_t wait_count;   /* in that stretch */
+    double line_ns;      /* the time that all lines have spent waiting in it */
     uint64_t counted_to; /* the moment up to which that is known */
 } run;
 
@@ -75,7 +70,7 @@ static arrivals start_arrivals(double per_second, uint64_t seed)
 
     if (per_second > 0) {
         a.mean_gap = 1e9 / per_second;
-        a.next = (double)turns.time;
+        a.next = 0;
         advance(&a);
     }
     return a;
@@ -84,7 +79,7 @@ static arrivals start_arrivals(double per_second, uint64_t seed)
 static sender *pick_stream(void)
 {
     size_t low = 0;
-    size_t high = run.service.streams - 1;
+    size_t high = run.service->streams - 1;
     const double weight = random_fraction(&run.lines.random) * weight_up_to[high];
 
     while (low < high) {
@@ -95,23 +90,21 @@ static sender *pick_stream(void)
         else
             low = middle + 1;
     }
-    return &streams[low].sender;
+    return &streams[low];
 }
 
-static void send_message(void)
+static void send_message(uint64_t sent_at)
 {
-    connection *q = &run.quiet[random_below(&run.messages.random, QUIET_CONNECTIONS)];
+    quiet *q = &quiets[random_below(&run.messages.random, QUIET_CONNECTIONS)];
 
-    CHECK(run.message_count < MAX_MESSAGES);
-    message *m = &messages[run.message_count++];
+    CHECK(q->sent < MAX_MESSAGES);
+    q->sent_at[q->sent++] = sent_at;
+    send_bytes(&q->sender, run.service->message_lines * run.service->quiet.frame_size);
+}
 
-    send_bytes(&q->sender, run.service.message_lines * run.service.traffic.frame_size);
-    *m = (message){.sent_at = (uint64_t)run.messages.next, .end = q->sender.sent};
-    if (q->oldest)
-        q->newest->next = m;
-    else
-        q->oldest = m;
-    q->newest = m;
+void send_quiet_message(void)
+{
+    send_message(turns.time);
 }
 
 static void send_what_is_due(void)
@@ -121,61 +114,55 @@ static void send_what_is_due(void)
     run.line_ns += (double)(run.offered - run.delivered) * (double)(turns.time - run.counted_to);
     run.counted_to = turns.time;
     while (run.lines.next <= now) {
-        send_bytes(pick_stream(), run.service.traffic.frame_size);
+        send_bytes(pick_stream(), run.service->busy.frame_size);
         run.offered++;
         run.line_ns += now - run.lines.next;
         advance(&run.lines);
     }
     while (run.messages.next <= now) {
-        send_message();
+        send_message((uint64_t)run.messages.next);
         advance(&run.messages);
     }
 }
 
+static void note_wait(uint64_t sent_at)
+{
+    if (sent_at >= run.began)
+        waits[run.wait_count++] = turns.time - sent_at;
+}
+
 static void note_delivery(const visit *v)
 {
-    connection *c = (connection *)v->sender;
+    const uint64_t drained = v->sender->drained;
+    const size_t line = v->sender->traffic->frame_size;
 
-    if (!c->is_quiet) {
-        const uint64_t lines = c->sender.drained / run.service.traffic.frame_size;
+    if (v->sender->traffic == &run.service->quiet) {
+        quiet *q = (quiet *)v->sender;
 
-        run.delivered += lines - c->lines_done;
-        c->lines_done = lines;
-    }
-    while (c->oldest && c->oldest->end <= c->sender.drained) {
-        c->oldest->done_at = turns.time;
-        c->oldest = c->oldest->next;
-    }
-}
-
-static void run_for(uint64_t duration, void (*pass)(void))
-{
-    for (const uint64_t end = turns.time + duration; turns.time < end; pass()) {
-        const double next = run.lines.next < run.messages.next ? run.lines.next : run.messages.next;
-
-        if (next > (double)turns.time && loop_is_idle())
-            turns.time = next < (double)end ? (uint64_t)next : end;
+        while (q->done < drained / line / run.service->message_lines)
+            note_wait(q->sent_at[q->done++]);
+    } else {
+        run.delivered += drained / line - (drained - v->used.bytes) / line;
     }
 }
 
-static void start(const service *s)
+void start_service(const service *s, pace chosen)
 {
     double weight = 0;
 
-    run = (struct run){.service = *s,
+    start_loop(chosen, note_delivery);
+    loop.send_what_is_due = send_what_is_due;
+    run = (struct run){.service = s,
                        .lines = start_arrivals(s->lines_per_second, s->seed),
                        .messages = start_arrivals(s->messages_per_second, ~s->seed)};
     for (size_t i = 0; i < s->streams; i++) {
-        streams[i] = (connection){.sender.traffic = &run.service.traffic};
         weight += s->weights ? s->weights[i] : 1;
         weight_up_to[i] = weight;
-        if (s->lines_per_second == 0)
-            send_bytes(&streams[i].sender, ENDLESS);
+        streams[i] = (sender){.traffic = &s->busy};
+        send_bytes(&streams[i], s->backlog);
     }
     for (size_t i = 0; i < QUIET_CONNECTIONS; i++)
-        run.quiet[i] = (connection){.sender.traffic = &run.service.traffic, .is_quiet = true};
-    loop.send_what_is_due = send_what_is_due;
-    loop.after_visit = note_delivery;
+        quiets[i] = (quiet){.sender.traffic = &s->quiet};
 }
 
 static int by_size(const void *a, const void *b)
@@ -185,59 +172,51 @@ static int by_size(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static void summarise_waits(outcome *o, size_t first)
+static void summarise_waits(outcome *o)
 {
-    const size_t count = run.message_count - first;
-
-    CHECK(count > 0);
-    for (size_t i = 0; i < count; i++) {
-        const message *m = &messages[first + i];
-
-        waits[i] = (m->done_at ? m->done_at : turns.time) - m->sent_at;
-    }
-    qsort(waits, count, sizeof *waits, by_size);
-    o->p50 = waits[count / 2];
-    o->p99 = waits[count * 99 / 100];
-    o->worst = waits[count - 1];
+    for (const quiet *q = quiets; q < quiets + QUIET_CONNECTIONS; q++)
+        for (size_t i = q->done; i < q->sent; i++)
+            note_wait(q->sent_at[i]);
+    CHECK(run.wait_count > 0);
+    qsort(waits, run.wait_count, sizeof *waits, by_size);
+    o->p99 = waits[run.wait_count * 99 / 100];
+    o->worst = waits[run.wait_count - 1];
 }
 
-static double evenness(void)
+outcome run_service(uint64_t duration, void (*pass)(void))
 {
-    uint64_t least = UINT64_MAX, most = 1;
+    const struct run before = run;
 
-    for (size_t i = 0; i < run.service.streams; i++) {
-        const uint64_t work = streams[i].sender.work;
-
-        least = work < least ? work : least;
-        most = work > most ? work : most;
-    }
-    return (double)least / (double)most;
-}
-
-outcome run_service(const service *s, void (*pass)(void))
-{
-    start(s);
-    run_for(s->warm_up_ns, pass);
-    send_what_is_due();
-
-    const size_t first_message = run.message_count;
-    const uint64_t offered = run.offered, delivered = run.delivered, began = turns.time;
-
+    run.began = turns.time;
+    run.wait_count = 0;
     run.line_ns = 0;
-    for (size_t i = 0; i < s->streams; i++)
-        streams[i].sender.work = 0;
-    run_for(s->measured_ns, pass);
+    for (const uint64_t end = run.began + duration; turns.time < end; pass()) {
+        const double next = MIN(run.lines.next, run.messages.next);
+
+        if (next > (double)turns.time && loop_is_idle())
+            turns.time = MIN((uint64_t)next, end);
+    }
     send_what_is_due();
 
     /* A pass of one-read can run far past the end. */
-    const double overrun = (double)(turns.time - began) / (double)s->measured_ns;
-    outcome o = {.lines = (uint64_t)((double)(run.delivered - delivered) / overrun),
-                 .evenness = evenness()};
+    const double overrun = (double)(turns.time - run.began) / (double)duration;
+    outcome o = {.lines = (uint64_t)((double)(run.delivered - before.delivered) / overrun)};
 
-    if (s->lines_per_second > 0) {
-        o.delivered = (double)(run.delivered - delivered) / (double)(run.offered - offered);
-        o.lateness = run.line_ns / (double)(run.offered - offered);
-    }
-    summarise_waits(&o, first_message);
+    if (run.offered > before.offered)
+        o.lateness = run.line_ns / (double)(run.offered - before.offered);
+    if (run.service->messages_per_second > 0)
+        summarise_waits(&o);
     return o;
+}
+
+uint64_t least_share(void)
+{
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 1;
+
+    for (size_t i = 0; i < run.service->streams; i++) {
+        least = MIN(least, streams[i].work);
+        most = MAX(most, streams[i].work);
+    }
+    return 100 * least / most;
 }

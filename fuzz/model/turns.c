@@ -1,6 +1,7 @@
 #include "turns.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "check.h"
 
@@ -39,12 +40,9 @@ void set_pace(pace chosen)
     turns.pace = chosen;
     turns.budget.bytes = chosen.budget.bytes ? chosen.budget.bytes : UNMUX_TURN_BYTES;
     turns.budget.frames = chosen.budget.frames ? chosen.budget.frames : UNMUX_TURN_FRAMES;
-    turns.duration = chosen.duration > SECOND ? SECOND : chosen.duration;
-    if (chosen.duration == 0)
-        turns.duration = UNMUX_TURN_NS;
+    turns.duration = chosen.duration ? MIN(chosen.duration, SECOND) : UNMUX_TURN_NS;
     if (chosen.clock != NO_CLOCK) { /* the work that ends a turn, whatever the clock says */
-        turns.budget.bytes =
-            turns.duration < SIZE_MAX / 32 ? 32 * (size_t)turns.duration : SIZE_MAX;
+        turns.budget.bytes = (size_t)MIN(32 * turns.duration, SIZE_MAX);
         turns.budget.frames = (size_t)(turns.duration + 1) / 2;
     }
 }

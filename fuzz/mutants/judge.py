@@ -22,11 +22,11 @@ TCC = ["tcc", "-Werror", "-Dunmux_fastest_path=unused"]
 JUDGES = {
     "unmux.h": ("decode time lines split", "decoder"),
     "unmux.c": ("decode roundtrip split lines pump drain", "decoder"),
-    "unmux_drain.c": ("drain lines pump", "drain"),
+    "unmux_drain.c": ("drain lines pump", "pump"),
     "unmux_lines.c": ("lines pump", "lines"),
     "unmux_pump.c": ("pump", "pump"),
     "unmux_queue.c": ("queue drain", "queue services messages orders crowds"),
-    "unmux_split.c": ("split", "split paths"),
+    "unmux_split.c": ("split", "split"),
     "unmux_time.c": ("time", "time"),
 }
 CALLERS_OF_THE_HEADER = [f"kernel/unmux{part}.c" for part in ("", "_lines", "_split", "_time")]

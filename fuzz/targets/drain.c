@@ -5,7 +5,6 @@
  * If settings[2] is not 0, steps may also bring a clock, a budget with a 0 in it, or an end to the
  * turn. From 224 up, the input is a steady load instead: see load.h. */
 #include "corpus/gen.h"
-#include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
 #include "fuzz/model/turns.h"
 
@@ -38,9 +37,13 @@ static source sources[GEN_DAMAGED + 1];
 static struct {
     fuzz_input input;
     connection *slots[CONNECTIONS];
-    size_t moves, offered;
+    size_t moves;
     bool calm; /* no refusals or surprises, so that everything can finish */
-    bool refused, failed;
+
+    /* Of the present drain. */
+    size_t offered;
+    bool refused;
+    bool failed;
 } model;
 
 /* A host's allocator may give the new connection the old one's address, or never use that again. */
@@ -70,7 +73,7 @@ static void wake(connection *c, size_t arriving)
 {
     const size_t unsent = (size_t)(c->source->wire + c->source->size - c->in.data) - c->in.size;
 
-    c->in.size += arriving < unsent ? arriving : unsent;
+    c->in.size += MIN(arriving, unsent);
     NOTE("Wake %d, which has %zu bytes", c->slot, c->in.size);
     wake_member(&c->member);
 }
@@ -109,10 +112,7 @@ static unmux_status drain(connection *c, unmux_budget *budget)
         CHECK_EQ(budget->bytes, grant.bytes - used.bytes);
         CHECK_EQ(budget->frames, grant.frames - used.frames);
     }
-    CHECK_EQ(status, c->decoder.error || model.failed ? UNMUX_FAILED
-                     : model.refused                  ? UNMUX_BLOCKED
-                     : c->in.size > 0                 ? UNMUX_YIELDED
-                                                      : UNMUX_NEED_INPUT);
+    CHECK_EQ(status, expected_status(c->decoder.error || model.failed, model.refused, c->in.size));
     CHECK(status != UNMUX_YIELDED || used.bytes == grant.bytes || used.frames == grant.frames);
     return status;
 }
@@ -136,8 +136,7 @@ static void surprise(connection *c, unmux_budget *budget, uint8_t choice)
             wake(c, 0);
         if (slot & 4)
             end_turn();
-        if (slot ==
-            0) /* a serve function that overwrites its budget must not make the turn endless */
+        if (slot == 0) /* overwriting the budget must not make the turn endless */
             *budget = (unmux_budget){SIZE_MAX, SIZE_MAX};
     }
 }

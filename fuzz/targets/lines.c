@@ -5,7 +5,6 @@
  * extras.settings[0]  if odd, the host moves the rest of a short read between calls
  * AGE_OF_BUFFER       is also added to an input's size, where the budget ends before the input does
  * AGE_OF_LINE         a raw line that has passed 48 KiB leaps to this length */
-#include "fuzz/harness/harness.h"
 #include "fuzz/harness/line_oracle.h"
 
 enum {
@@ -201,19 +200,9 @@ static unmux_budget choose_budget(checker *c)
     const size_t least = to_edge_of_run(c);
     unmux_budget budget = fuzz_choose_budget(&c->input);
 
-    if (budget.bytes < least)
-        budget.bytes = least;
+    budget.bytes = MAX(budget.bytes, least);
     NOTE("Budget: %zu bytes, %zu frames", budget.bytes, budget.frames);
     return budget;
-}
-
-static unmux_status expected_status(const checker *c, size_t left)
-{
-    if (c->decoder.error)
-        return UNMUX_FAILED;
-    if (c->refused)
-        return UNMUX_BLOCKED;
-    return left > 0 ? UNMUX_YIELDED : UNMUX_NEED_INPUT;
 }
 
 static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
@@ -222,7 +211,7 @@ static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
     unmux_budget budget = grant;
 
     start_call(c, *in);
-    c->reach = in->size < grant.bytes ? in->size : grant.bytes;
+    c->reach = MIN(in->size, grant.bytes);
     const unmux_status status =
         unmux_drain_lines(&c->decoder, in, unlimited ? NULL : &budget, &c->lines, sink, c);
     const size_t used = c->call.size - in->size;
@@ -234,7 +223,7 @@ static unmux_status drain(checker *c, unmux_input *in, unmux_budget grant)
         CHECK_EQ(budget.bytes, grant.bytes - used);
         CHECK_LE(c->offered, grant.frames - budget.frames);
     }
-    CHECK_EQ(status, expected_status(c, in->size));
+    CHECK_EQ(status, expected_status(c->decoder.error, c->refused, in->size));
     CHECK(status != UNMUX_YIELDED || budget.bytes == 0 || budget.frames == 0);
     c->at += used;
     return status;
@@ -260,7 +249,7 @@ static void age_line(checker *c)
     if (c->lines.out.fragment_ <= LONGEST_FRAGMENT)
         return;
     const uint64_t age = fuzz_age(&c->input, AGE_OF_LINE);
-    const size_t length = age < SIZE_MAX ? (size_t)age : SIZE_MAX;
+    const size_t length = (size_t)MIN(age, SIZE_MAX);
 
     if (length > c->lines.out.fragment_) {
         NOTE("The line goes on, to %zu bytes", length);
@@ -324,8 +313,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const ref_stream ref = fuzz_reference(&c.input, &c.decoder);
     fuzz_reader reader = fuzz_open(&c.input);
 
-    if (c.input.extras.settings[0] % 2)
-        c.spare = fuzz_open_window(LONGEST_MOVE);
+    c.spare = fuzz_open_window(LONGEST_MOVE);
     open_lines(&c.oracle, &c.lines, &c.input, &ref, 0);
     /* One read after an error shows that it is sticky. */
     for (unmux_input in; next_read(&c, &reader, &in);) {

@@ -10,7 +10,6 @@
  * extras.settings[2]  if odd, the host's two buffers are the halves of one block
  * extras.settings[3]  with NO_CAPACITY, the capacity that the last feed exceeds by one
  * AGE_OF_BUFFER       enlarges each buffer, and a feed may start this far into it */
-#include "fuzz/harness/harness.h"
 #include "fuzz/harness/line_oracle.h"
 #include "unmux_pump.h"
 
@@ -82,11 +81,6 @@ typedef struct host {
     bool refused;
 } host;
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t drained(const host *h)
 {
     return h->sent - h->connection.input.size;
@@ -154,7 +148,8 @@ static ptrdiff_t read_some(void *context, uint8_t *buffer, size_t size)
     h->would_block = h->owed_input || (unsent == 0 && h->end >= NO_BUFFER);
     if (h->would_block)
         return UNMUX_WOULD_BLOCK;
-    const size_t got = least(least(unsent, size), fuzz_size(choice));
+    const size_t arrived = fuzz_size(choice);
+    const size_t got = MIN(MIN(unsent, size), arrived);
 
     NOTE("  Read %zu of %zu bytes at %zu", got, size, h->sent);
     memcpy(buffer, h->input.body + h->sent, got);
@@ -277,8 +272,9 @@ static void take_step(host *h, uint8_t choice)
 {
     unmux_connection *c = &h->connection;
     const size_t most = h->habits & PILES_UP ? CALLBACK_SIZE : SIZE_MAX;
-    const size_t wanted = least(least(fuzz_size(choice), most), h->capacity - h->age);
-    const size_t size = least(wanted, h->input.size - h->sent);
+    const size_t room = MIN(most, h->capacity - h->age);
+    const size_t arrived = fuzz_size(choice);
+    const size_t size = MIN(MIN(arrived, room), h->input.size - h->sent);
 
     if (h->habits & EMPTY_FEEDS)
         feed_nothing(h);
@@ -328,8 +324,7 @@ static unmux_action reason_to_close(const host *h)
         return UNMUX_CLOSE_READ_ERROR;
     if (cut)
         return UNMUX_CLOSE_TRUNCATED;
-    skip_to_message(&messages);
-    return messages.frame < h->ref.count ? UNMUX_CLOSE_DAEMON_ERROR : UNMUX_CLOSE_CLEAN;
+    return skip_to_message(&messages) ? UNMUX_CLOSE_DAEMON_ERROR : UNMUX_CLOSE_CLEAN;
 }
 
 static unmux_action reason_to_return(const host *h)
@@ -362,7 +357,7 @@ static void expect_action(host *h, unmux_action action, unmux_budget left)
 static void expect_charges(const host *h, unmux_budget left)
 {
     const size_t bytes = drained(h) - h->drained_before;
-    const size_t free_lines = least(h->offered, 2); /* the last of each stream */
+    const size_t free_lines = MIN(h->offered, 2); /* the last of each stream */
 
     CHECK_LE(bytes, h->grant.bytes);
     CHECK_LE(left.frames, h->grant.frames);

@@ -1,5 +1,4 @@
 /* The queue under a load that changes, against the promises in its header: see load.h. */
-#include "fuzz/harness/harness.h"
 #include "fuzz/harness/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

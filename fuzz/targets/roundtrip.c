@@ -42,7 +42,7 @@ static uint32_t take(fuzz_input *input, unmux_decoder *d, unmux_input in, frame 
 {
     const uint8_t *end = in.data + in.size;
     const size_t offered = (size_t)(end - payload);
-    const size_t size = offered < left ? offered : left;
+    const size_t size = MIN(offered, left);
     size_t taken = input->head.settings[1] & 1 && left == f.length ? fuzz_choose(input) + 1U : size;
     unmux_piece piece;
 
@@ -80,13 +80,13 @@ static void send(fuzz_input *input, unmux_decoder *d, frame f)
     CHECK_EQ(unmux_finish(d), cut > 0 ? UNMUX_CUT_HEADER : UNMUX_OK);
     in.size = UNMUX_HEADER_SIZE - cut;
     if (input->head.settings[0] & 1) {
-        in.size += wanted < longest_read ? wanted : longest_read;
+        in.size += MIN(wanted, longest_read);
     } else if (f.length > 0) {
         CHECK(!unmux_next(d, &in, &piece));
         CHECK_EQ(d->stream, f.stream);
         CHECK_EQ(d->remaining, f.length);
         CHECK_EQ(unmux_finish(d), UNMUX_CUT_PAYLOAD);
-        in.size = wanted < longest_read ? wanted : longest_read;
+        in.size = MIN(wanted, longest_read);
     }
 
     /* A long payload has a middle too. */
@@ -124,7 +124,7 @@ typedef struct host {
 static ptrdiff_t read_all(void *context, uint8_t *buffer, size_t size)
 {
     host *h = context;
-    const size_t got = h->unsent < size ? (size_t)h->unsent : size;
+    const size_t got = (size_t)MIN(h->unsent, size);
 
     NOTE("  Read %zu of %zu bytes", got, size);
     CHECK(buffer == header && size > 0);
@@ -152,8 +152,8 @@ static void pump_frame(fuzz_input *input, frame f, bool raw)
     unmux_connection *c = &h.connection;
     unmux_budget budget = fuzz_choose_budget(input);
 
-    if (budget.bytes < UNMUX_HEADER_SIZE)
-        budget.bytes = UNMUX_HEADER_SIZE; /* a second read would start with the header again */
+    /* A second read would start with the header again. */
+    budget.bytes = MAX(budget.bytes, UNMUX_HEADER_SIZE);
     const size_t granted = budget.bytes;
 
     NOTE("The last frame again, through a pump%s, with a budget of %zu bytes",

@@ -139,8 +139,7 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
                 CHECK_EQ(full->output.size, full->output.capacity);
                 empty(full);
             } else if (status == UNMUX_MESSAGE) {
-                skip_to_message(&messages);
-                CHECK_LE(messages.frame + 1, e->ref.count);
+                CHECK(skip_to_message(&messages));
                 CHECK_EQ(written(&out) + written(&err), e->written_before[messages.frame]);
                 expect_piece(&messages, &s.message, s.message.size);
             }
@@ -152,8 +151,7 @@ static void try_path(fuzz_input input, const expected *e, unmux_path path)
             empty(&err);
         }
     }
-    skip_to_message(&messages);
-    CHECK_EQ(messages.frame, e->ref.count);
+    CHECK(!skip_to_message(&messages));
     expect_verdict(&e->ref, &d, e->start.offset);
     close_output(&out);
     close_output(&err);
@@ -165,18 +163,9 @@ static void stretch(fuzz_input *input)
 
     NOTE("The body's %zu bytes are repeated, to make %d", input->size, STRETCHED);
     for (size_t done = input->size; done < STRETCHED; done *= 2)
-        memcpy(body + done, body, done < STRETCHED - done ? done : STRETCHED - done);
+        memcpy(body + done, body, MIN(done, STRETCHED - done));
     input->body = body;
     input->size = STRETCHED;
-}
-
-static unmux_path fastest_path(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        return UNMUX_AVX2;
-#endif
-    return UNMUX_PORTABLE;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -184,10 +173,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static int paths;
     fuzz_input input = fuzz_parse_stream(data, size);
 
-    if (paths == 0) {
-        CHECK_EQ(unmux_fastest_path(), fastest_path());
-        paths = 1 + (int)fastest_path();
-    }
+    if (paths == 0) /* asking is slow */
+        paths = 1 + (int)unmux_fastest_path();
     if (input.head.settings[4] >= 248 && input.size > 0 && input.size < STRETCHED)
         stretch(&input);
 

@@ -1,11 +1,13 @@
-/* unmux_parse_time() accepts exactly the timestamps that exist and fit, and agrees with a calendar
- * that counts year by year. The text is the body, unless the choices write it.
+/* unmux_parse_time() accepts exactly the timestamps that exist and fit, and agrees with libc's
+ * calendar. The text is the body, unless the choices write it.
  *
  * settings[0]         the flags below
  * settings[4]         if 255, the texts that are one edit away are tried too
  * extras.settings[0]  if odd, the text is written, and [1] to [3] pick a landmark for it
  * AGE_OF_BUFFER       is added to the size of a text that has a space, since no more is read */
-#include <inttypes.h>
+#define _TIME_BITS 64 /* NOLINT(bugprone-reserved-identifier): glibc asks for it */
+
+#include <time.h>
 
 #include "fuzz/harness/harness.h"
 #include "unmux_time.h"
@@ -19,9 +21,7 @@ enum {
 
 enum {
     BILLION = 1000000000,
-    LONGEST = 64,
-    FIRST_YEAR = 1600, /* these two are far outside the range */
-    LAST_YEAR = 2300
+    LONGEST = 64
 };
 
 typedef struct instant {
@@ -50,71 +50,40 @@ static int number(const char *text, int digits)
     return value;
 }
 
-static bool is_leap(int year)
+/* timegm() carries what is out of range into the next field, so such a time comes back changed. */
+static bool read_local_time(const char *text, int64_t *seconds)
 {
-    return year % 400 == 0 || (year % 4 == 0 && year % 100 != 0);
-}
+    const struct tm said = {.tm_year = number(text, 4) - 1900,
+                            .tm_mon = number(text + 5, 2) - 1,
+                            .tm_mday = number(text + 8, 2),
+                            .tm_hour = number(text + 11, 2),
+                            .tm_min = number(text + 14, 2),
+                            .tm_sec = number(text + 17, 2)};
+    struct tm real = said;
 
-static int days_in(int year, int month)
-{
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-
-    return days[month - 1] + (month == 2 && is_leap(year));
-}
-
-/* From 1970 to the start of a year, counted once. */
-static int days_to(int year)
-{
-    static int since_first[LAST_YEAR - FIRST_YEAR + 1];
-
-    if (since_first[1] == 0)
-        for (int i = 0; i < LAST_YEAR - FIRST_YEAR; i++)
-            since_first[i + 1] = since_first[i] + 365 + is_leap(FIRST_YEAR + i);
-    return since_first[year - FIRST_YEAR] - since_first[1970 - FIRST_YEAR];
-}
-
-static bool read_date(const char *text, int64_t *days)
-{
-    const int year = number(text, 4), month = number(text + 5, 2), day = number(text + 8, 2);
-
-    if (year < FIRST_YEAR || year > LAST_YEAR)
-        return false;
-    if (month < 1 || month > 12 || day < 1 || day > days_in(year, month))
-        return false;
-    *days = days_to(year) + day - 1;
-    for (int m = 1; m < month; m++)
-        *days += days_in(year, m);
-    return true;
-}
-
-static bool read_clock(const char *text, int64_t *seconds)
-{
-    *seconds = 3600 * number(text, 2) + 60 * number(text + 3, 2);
-    return number(text, 2) < 24 && number(text + 3, 2) < 60;
+    *seconds = timegm(&real);
+    return real.tm_mon == said.tm_mon && real.tm_mday == said.tm_mday &&
+           real.tm_min == said.tm_min && real.tm_sec == said.tm_sec;
 }
 
 /* The text must go on with a space. */
 static bool read_instant(const char *text, instant *t)
 {
-    int64_t days, clock, offset = 0;
-
-    if (!has_shape(text, "9999-99-99T99:99:99") || !read_date(text, &days) ||
-        !read_clock(text + 11, &clock) || number(text + 17, 2) > 59)
+    if (!has_shape(text, "9999-99-99T99:99:99") || !read_local_time(text, &t->seconds))
         return false;
-    *t = (instant){86400 * days + clock + number(text + 17, 2), 0};
     text += 19;
     if (has_shape(text, ".9")) {
         text++;
         for (int i = 0; i < 9; i++)
             t->nanoseconds = 10 * t->nanoseconds + (has_shape(text, "9") ? *text++ - '0' : 0);
     }
-    if (has_shape(text, "Z "))
-        return true;
-    if ((*text != '+' && *text != '-') || !has_shape(text + 1, "99:99 ") ||
-        !read_clock(text + 1, &offset))
-        return false;
-    t->seconds += *text == '+' ? -offset : offset;
-    return true;
+    if (!has_shape(text, "+99:99 ") && !has_shape(text, "-99:99 "))
+        return has_shape(text, "Z ");
+    const int hours = number(text + 1, 2);
+    const int minutes = number(text + 4, 2);
+
+    t->seconds += (*text == '+' ? -60 : 60) * (60 * hours + minutes);
+    return hours < 24 && minutes < 60;
 }
 
 static bool is_before(instant a, instant b)
@@ -185,13 +154,13 @@ static size_t write_text(fuzz_input *input, char text[LONGEST])
 
 static void try_text(const void *data, size_t size, size_t age)
 {
-    const size_t head = size < LONGEST - 2 ? size : LONGEST - 2;
+    const size_t head = MIN(size, LONGEST - 2);
     uint8_t *text = memcpy(fuzz_scratch(size), data, size);
     const size_t unread = age > 0 && memchr(text, ' ', head) ? age : 0;
     const int64_t untouched = 0x5a5a5a5a5a5a5a5a;
     char padded[LONGEST] = "";
     int64_t got = untouched;
-    instant want;
+    instant want = {0};
 
     memcpy(padded, text, head);
     padded[head] = ' ';
@@ -200,7 +169,6 @@ static void try_text(const void *data, size_t size, size_t age)
         read_instant(padded, &want) && !is_before(want, earliest) && !is_before(latest, want);
     const bool parsed = unmux_parse_time(size > 0 ? text : NULL, size + unread, &got);
 
-    NOTE("Parsed as %" PRId64, got);
     CHECK_EQ(parsed, valid);
     CHECK_EQ(got, valid ? (uint64_t)want.seconds * BILLION + (uint64_t)want.nanoseconds
                         : (uint64_t)untouched);

@@ -20,7 +20,7 @@ $(eval $(call cross_test,x86_64-linux-gnu,x86_64,-cpu Nehalem))
 # So must one that has only AVX, or whose system does not save the wide registers.
 .PHONY: test-cross-paths
 test-cross: test-cross-paths
-test-cross-paths: build/cross/x86_64/paths
+test-cross-paths: build/cross/x86_64/split
 	@for cpu in SandyBridge Haswell,-xsave Haswell,-avx Haswell; do \
 		echo "On $$cpu:" && qemu-x86_64 -cpu $$cpu,check=off $< || exit; \
 	done

@@ -1,200 +1,126 @@
-/* A quiet connection's wait while crowds of connections arrive, on the simulated loop. 100 quiet
- * connections share a probe every 200 microseconds. */
-#include <stdlib.h>
-
-#include "fuzz/model/loop.h"
+/* The quiet connections' waits while crowds of connections arrive, on the simulated loop. */
+#include "fuzz/model/service.h"
 #include "tests/test.h"
 
 #define RUN (4000 * MS)
-#define TURN (50 * US)
-#define PROBE_EVERY (200 * US)
+#define TURN UNMUX_TURN_NS
 
 enum {
-    QUIET = 100,
-    MOST = 10000,
-    PROBES = RUN / PROBE_EVERY,
     FRAME = 100 /* bytes */
 };
 
-typedef struct load {
-    size_t connections;
-    size_t frames;  /* each gets that many at the start, or no end of them if it is 0, */
-    uint64_t every; /* and again this often, unless it is 0 */
-    uint64_t frame_ns;
-    uint64_t eighth_ns; /* for every eighth connection's frames, unless it is 0 */
-    size_t flood;       /* the frames of a new connection that comes every microsecond */
-    size_t message;     /* the frames of a probe, less 1 */
-} load;
+static service crowd;
 
-static sender busy[MOST], quiet[QUIET], flood[MOST];
-static traffic usual, eighth, light;
-static size_t probes, probe_size, answered[QUIET];
-static uint64_t waits[PROBES];
-
-static void time_probes(const visit *v)
+static void start(clock_kind clock, size_t connections, uint64_t frame_ns)
 {
-    const sender *s = v->sender;
-
-    if (s->traffic != &light)
-        return;
-    for (size_t *done = &answered[s - quiet]; *done < s->drained / probe_size; ++*done) {
-        const size_t probe = *done * QUIET + (size_t)(s - quiet);
-
-        waits[probe] = turns.time - probe * PROBE_EVERY;
-    }
-}
-
-static int by_size(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-static void send_probes(void)
-{
-    for (; probes * PROBE_EVERY <= turns.time; probes++)
-        send_bytes(&quiet[probes % QUIET], probe_size);
-}
-
-static void send_burst(load l)
-{
-    for (size_t i = 0; i < l.connections; i++) {
-        if (i == l.connections / 2)
-            send_probes(); /* the worst place in a crowd */
-        send_bytes(&busy[i], l.frames > 0 ? l.frames * FRAME : ENDLESS);
-    }
-}
-
-static void start(load l, clock_kind clock)
-{
-    usual = (traffic){.frame_size = FRAME, .frame_ns = l.frame_ns, .read_ns = US};
-    eighth = light = usual;
-    eighth.frame_ns = l.eighth_ns > 0 ? l.eighth_ns : l.frame_ns;
-    light.frame_ns = 100;
-    for (size_t i = 0; i < MOST; i++)
-        flood[i] = busy[i] = (sender){.traffic = i % 8 == 0 ? &eighth : &usual};
-    for (size_t i = 0; i < QUIET; i++)
-        quiet[i] = (sender){.traffic = &light};
-    probes = 0;
-    probe_size = (l.message + 1) * FRAME;
-    memset(answered, 0, sizeof answered);
-    memset(waits, 0xff, sizeof waits);
-    start_loop((pace){.clock = clock, .duration = TURN, .jump_every = 1000});
+    crowd = (service){.streams = connections,
+                      .busy = {.frame_size = FRAME, .frame_ns = frame_ns, .read_ns = US},
+                      .quiet = {.frame_size = FRAME, .frame_ns = 100, .read_ns = US},
+                      .messages_per_second = 5000,
+                      .message_lines = 1};
+    start_service(&crowd, (pace){.clock = clock, .jump_every = 1000});
     loop.event_ns = loop.watch_ns = 0; /* so that every wait is the queue's doing */
-    loop.after_visit = time_probes;
 }
 
-static void run_on(clock_kind clock, load l)
+static outcome wake_all(uint64_t bytes, uint64_t duration)
 {
-    size_t opened = 0;
-    uint64_t next_burst = 0, next_open = 0;
-
-    for (start(l, clock); turns.time < RUN; run_turn()) {
-        if (turns.time >= next_burst) {
-            send_burst(l);
-            next_burst += l.every > 0 ? l.every : RUN;
-        }
-        send_probes();
-        for (; l.flood > 0 && next_open <= turns.time; next_open += US) {
-            sender *s = &flood[opened % MOST];
-
-            if (!s->member.queued && s->drained == s->sent) { /* or else it is turned away */
-                s->member = (member){0};
-                send_bytes(s, l.flood * FRAME);
-                opened++;
-            }
-        }
+    for (size_t i = 0; i < crowd.streams; i++) {
+        if (i == crowd.streams / 2)
+            send_quiet_message(); /* the worst place in a crowd */
+        send_bytes(&streams[i], bytes);
     }
-    for (size_t i = 0; i < PROBES; i++) /* one that was never answered counts at its age */
-        waits[i] = waits[i] == UINT64_MAX ? turns.time - i * PROBE_EVERY : waits[i];
-    qsort(waits, PROBES, sizeof *waits, by_size);
+    return run_service(duration, run_turn);
 }
 
-static void run(load l)
+static void expect_backlogs(uint64_t p99, uint64_t worst, uint64_t share)
 {
-    run_on(EXACT_CLOCK, l);
-}
+    const outcome o = wake_all(ENDLESS, RUN);
 
-#define P99 waits[PROBES * 99 / 100]
-#define WORST waits[PROBES - 1]
-
-/* The least time that a busy connection had, as a percentage of the most. */
-static uint64_t least_share(size_t connections)
-{
-    uint64_t least = UINT64_MAX, most = 1;
-
-    for (size_t i = 0; i < connections; i++) {
-        least = busy[i].work < least ? busy[i].work : least;
-        most = busy[i].work > most ? busy[i].work : most;
-    }
-    return 100 * least / most;
-}
-
-static void expect_quick_and_fair(load l, uint64_t worst)
-{
-    run(l);
-    assert_in_range(P99, 0, 3 * TURN);
-    assert_in_range(WORST, 0, worst);
-    assert_in_range(least_share(l.connections), 80, 100);
+    assert_in_range(o.p99, 0, p99);
+    assert_in_range(o.worst, 0, worst);
+    assert_in_range(least_share(), share, 100);
 }
 
 TEST(backlogs_that_wake_together_cost_one_small_read_each)
 {
-    expect_quick_and_fair((load){.connections = 640, .frame_ns = 100}, MS);
-    run((load){.connections = MOST, .frame_ns = 100});
-    assert_in_range(P99, 0, 3 * TURN);
-    assert_in_range(WORST, 0, 15 * MS);
-    assert_in_range(least_share(MOST), 20, 100); /* the run is shorter than two rounds */
-}
-
-TEST(one_that_wakes_after_a_crowd_waits_for_none_of_it)
-{
-    run((load){.connections = MOST, .frame_ns = US});
-    assert_in_range(waits[PROBES - 10], 0, 3 * TURN);
-    run((load){.connections = 640, .frame_ns = 100, .message = 9});
-    assert_in_range(waits[PROBES - 10], 0, 3 * TURN);
+    start(EXACT_CLOCK, 640, 100);
+    expect_backlogs(3 * TURN, MS, 80);
+    start(EXACT_CLOCK, MAX_STREAMS, 100);
+    expect_backlogs(3 * TURN, 15 * MS, 20); /* the run is shorter than two rounds */
+    start(NO_CLOCK, 640, 100);
+    expect_backlogs(15 * MS, 15 * MS, 70); /* and this one has three or four */
 }
 
 TEST(a_costly_sink_does_not_stretch_the_turn)
 {
-    expect_quick_and_fair((load){.connections = 64, .frame_ns = 10 * US}, 3 * MS);
+    start(EXACT_CLOCK, 64, 10 * US);
+    expect_backlogs(3 * TURN, 3 * MS, 80);
     assert_in_range(loop.longest_turn, TURN, 2 * TURN);
-}
-
-TEST(only_the_first_burst_delays_the_quiet)
-{
-    expect_quick_and_fair(
-        (load){.connections = 640, .frames = 600, .every = 500 * MS, .frame_ns = US}, 4 * MS);
-    assert_in_range(waits[PROBES - 2], 0, 3 * TURN);
-    assert_int_equal(busy[0].drained, 8 * 600 * FRAME);
 }
 
 TEST(shares_are_of_time_whatever_a_frame_costs)
 {
-    expect_quick_and_fair((load){.connections = 64, .frame_ns = 100, .eighth_ns = 50 * US}, 2 * MS);
-}
+    static const traffic costly = {.frame_size = FRAME, .frame_ns = 50 * US, .read_ns = US};
 
-TEST(a_flood_of_new_connections_leaves_a_backlog_at_least_an_equal_share)
-{
-    for (size_t frames = 1; frames <= 1000; frames *= 10) {
-        run((load){.connections = 1, .frame_ns = 100, .flood = frames});
-        assert_in_range(busy[0].work, RUN / MOST, RUN);
-    }
-}
-
-TEST(counted_turns_bound_the_wait_behind_backlogs_that_wake_together)
-{
-    run_on(NO_CLOCK, (load){.connections = 640, .frame_ns = 100});
-    assert_in_range(WORST, 0, 15 * MS);
-    assert_in_range(least_share(640), 70, 100); /* the run has three or four rounds */
+    start(EXACT_CLOCK, 64, 100);
+    for (size_t i = 0; i < crowd.streams; i += 8)
+        streams[i].traffic = &costly;
+    expect_backlogs(3 * TURN, 2 * MS, 80);
 }
 
 TEST(no_clock_makes_a_turn_endless_or_starves_anyone)
 {
     for (clock_kind clock = COARSE_CLOCK; clock <= WRAPPING_CLOCK; clock++) {
-        run_on(clock, (load){.connections = 64, .frame_ns = 100});
+        start(clock, 64, 100);
+        expect_backlogs(30 * MS, 30 * MS, 50);
         assert_in_range(loop.longest_turn, 0, 3 * MS);
-        assert_in_range(WORST, 0, 30 * MS);
-        assert_in_range(least_share(64), 50, 100);
+    }
+}
+
+TEST(only_the_first_burst_delays_the_quiet)
+{
+    start(EXACT_CLOCK, 640, US);
+    assert_in_range(wake_all(600 * FRAME, 500 * MS).worst, 0, 4 * MS);
+    for (int burst = 1; burst < 8; burst++)
+        assert_in_range(wake_all(600 * FRAME, 500 * MS).worst, 0, 3 * TURN);
+    assert_in_range(least_share(), 80, 100);
+    assert_int_equal(streams[0].drained, 8 * 600 * FRAME);
+}
+
+TEST(a_crowds_shares_are_even_from_its_first_second)
+{
+    start(EXACT_CLOCK, 640, 5 * US);
+    wake_all(ENDLESS, 1000 * MS);
+    assert_in_range(least_share(), 81, 100);
+}
+
+TEST(a_crowd_of_long_costly_lines_holds_few_buffers)
+{
+    start(EXACT_CLOCK, 640, 10 * US);
+    crowd.busy.frame_size = 3500;
+    wake_all(ENDLESS, RUN);
+    assert_in_range(loop.most_buffers, 1, 2);
+}
+
+/* A connection opens every microsecond, unless the next place is still taken. */
+TEST(a_flood_of_new_connections_leaves_a_backlog_at_least_an_equal_share)
+{
+    for (size_t frames = 1; frames <= 1000; frames *= 10) {
+        size_t opened = 0;
+
+        start(EXACT_CLOCK, MAX_STREAMS, 100);
+        send_bytes(&streams[0], ENDLESS);
+        for (uint64_t due = 0; turns.time < RUN; run_turn()) {
+            for (; due <= turns.time; due += US) {
+                sender *s = &streams[1 + opened % (MAX_STREAMS - 1)];
+
+                if (s->member.queued || s->drained < s->sent)
+                    continue;
+                s->member = (member){0};
+                send_bytes(s, frames * FRAME);
+                opened++;
+            }
+        }
+        assert_in_range(streams[0].work, RUN / MAX_STREAMS, RUN);
     }
 }

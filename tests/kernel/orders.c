@@ -1,7 +1,6 @@
-/* Every sequence of DEPTH operations on a queue of NODES connections, with every check
- * that turns.h makes. An operation is to wake one, remove one, or take a turn of one visit in which
- * the serve function does one of many things. After each sequence, all who are queued get served.
- */
+/* Every sequence of DEPTH operations on a queue of NODES connections, with every check of turns.h.
+ * An operation is to wake one, remove one, or take a turn of one visit in which the serve function
+ * does one of many things. After each sequence, all who are queued get served. */
 #include "fuzz/model/turns.h"
 #include "tests/test.h"
 
@@ -32,13 +31,7 @@ static struct connections {
     size_t visits[NODES];
 } c;
 
-typedef struct snapshot {
-    struct turns turns;
-    struct connections connections;
-} snapshot;
-
 static deed doing;
-static size_t sequences;
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
@@ -91,7 +84,6 @@ static void check_the_future(void)
     for (size_t left = turns.queued; left > 0; left--)
         turn(FINISH);
     assert_true(!unmux_queue_pending(&turns.queue));
-    sequences++;
 }
 
 static void apply(size_t operation)
@@ -104,30 +96,22 @@ static void apply(size_t operation)
         turn((deed)(operation - 2 * NODES));
 }
 
-/* Counts through the sequences like an odometer, from the present state. */
-static void explore(void)
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEPTH */
+static void explore(int depth)
 {
-    snapshot before[DEPTH] = {{turns, c}};
-    size_t next[DEPTH] = {0};
-    size_t expected = 1;
-
-    sequences = 0;
-    for (int depth = 0; depth >= 0;) {
-        if (next[depth] == OPERATIONS) {
-            next[depth--] = 0;
-            continue;
-        }
-        turns = before[depth].turns;
-        c = before[depth].connections;
-        apply(next[depth]++);
-        if (depth + 1 < DEPTH)
-            before[++depth] = (snapshot){turns, c};
-        else
-            check_the_future();
+    if (depth == 0) {
+        check_the_future();
+        return;
     }
-    for (int i = 0; i < DEPTH; i++)
-        expected *= OPERATIONS;
-    assert_int_equal(sequences, expected);
+    const struct turns turns_before = turns;
+    const struct connections before = c;
+
+    for (size_t operation = 0; operation < OPERATIONS; operation++) {
+        turns = turns_before;
+        c = before;
+        apply(operation);
+        explore(depth - 1);
+    }
 }
 
 static void start(pace chosen)
@@ -140,7 +124,7 @@ static void start(pace chosen)
 TEST(no_order_of_operations_on_an_empty_queue_loses_or_starves_anyone)
 {
     start((pace){.budget = {4096, 8}});
-    explore();
+    explore(DEPTH);
 }
 
 TEST(nor_does_any_on_a_backlog_and_two_that_have_just_woken)
@@ -150,5 +134,5 @@ TEST(nor_does_any_on_a_backlog_and_two_that_have_just_woken)
     turn(DAWDLE);
     wake_member(&c.members[1]);
     wake_member(&c.members[2]);
-    explore();
+    explore(DEPTH);
 }

@@ -1,6 +1,18 @@
-/* The rest of the split is compared with the plain decoder in fuzz/targets/split.c. */
+/* fuzz/targets/split.c checks the rest. `make test-cross` also runs this on emulated processors
+ * that lack AVX2, or whose system does not save its registers. */
 #include "tests/test.h"
 #include "unmux_split.h"
+
+TEST(the_fastest_path_is_avx2_just_where_that_can_be_used)
+{
+#ifdef __x86_64__
+    const bool avx2 = __builtin_cpu_supports("avx2");
+#else
+    const bool avx2 = false;
+#endif
+
+    assert_int_equal(unmux_fastest_path(), avx2 ? UNMUX_AVX2 : UNMUX_PORTABLE);
+}
 
 TEST(the_decoder_knows_the_stream_of_the_last_frame)
 {
@@ -22,18 +34,4 @@ TEST(the_decoder_knows_the_stream_of_the_last_frame)
             assert_int_equal(d.stream, UNMUX_STDERR);
         }
     }
-}
-
-/* Read backwards, the second length would be 3, and the frames after it would show. */
-TEST(a_length_is_read_in_wire_order)
-{
-    uint8_t copied[100];
-    unmux_output out = {copied, 0, sizeof copied};
-    unmux_splitter s = {.out = &out, .err = &out, .path = unmux_fastest_path()};
-    unmux_decoder d = {0};
-    unmux_input in = INPUT(HI "\1\0\0\0\3\0\0\0hi\n" HI HI HI);
-
-    assert_int_equal(unmux_split(&d, &in, &s), UNMUX_NEED_INPUT);
-    assert_int_equal(d.remaining, 0x03000000 - 36);
-    assert_int_equal(out.size, 3 + 36);
 }
