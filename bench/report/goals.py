@@ -19,6 +19,10 @@ class Goal:
         """The file that says where the goal ran, and that it finished."""
         return Path(self.files[0]).stem + "-machine.csv"
 
+    def has_verdict(self) -> bool:
+        """A bug that survives fails its goal, and is a result like any other."""
+        return self.kind == "fuzz" and all((NEW / name).exists() for name in self.files)
+
     def find_description(self, folder: Path) -> Path | None:
         """Up to release 1.2.0, several goals shared one description."""
         shared = {"bench": "machine.csv", "fuzz": "fuzz-machine.csv"}

@@ -1,7 +1,6 @@
-"""Usage: python3 -m bench.report.render
+"""Remakes REPORT.md, its appendix and plots, and the README's figures.
 
-Remakes REPORT.md, its appendix and plots, and the README's figures. New
-results replace the committed ones if they are fit to publish. If they are
+New results replace the committed ones if they are fit to publish. If they are
 not, they appear only in a copy of the report under build/report.
 """
 
@@ -10,9 +9,10 @@ import shutil
 from pathlib import Path
 
 from . import store, templates
-from .figures.machines import read_machine
 from .goals import COMMITTED, GOALS, NEW, Goal
+from .machines import read_machine
 
+# Laid out like the top of the tree. Nothing is replaced until all of it has been made.
 DRAFT = Path("build/report")
 
 
@@ -36,43 +36,24 @@ def objection(goal: Goal) -> str:
 
 def draft(remeasured: list[Goal]) -> None:
     shutil.rmtree(DRAFT, ignore_errors=True)
-    store.gather(DRAFT / "results", remeasured)
-    templates.write_all(DRAFT / "results", DRAFT)
+    store.gather(DRAFT / COMMITTED, remeasured)
+    templates.write_all(DRAFT / COMMITTED, DRAFT)
 
 
-def replace_folder(folder: Path, source: Path) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(source, folder)
-
-
-def publish() -> None:
-    for page in "REPORT.md", "README.md", "docs/appendix.md":
-        shutil.copyfile(DRAFT / page, page)
-    replace_folder(Path("docs/plots"), DRAFT / "docs/plots")
-    replace_folder(COMMITTED, DRAFT / "results")
-    print(
-        "Wrote REPORT.md, docs/appendix.md, docs/plots and the README's "
-        f"figures. Their results are in {COMMITTED}"
-    )
-
-
-def main() -> None:
+def render() -> None:
     finished = [goal for goal in GOALS if goal.find_description(NEW)]
-    fit = [goal for goal in finished if not objection(goal)]
-    unfit = [goal for goal in finished if goal not in fit]
+    unfit = [goal for goal in finished if objection(goal)]
     brief = bool(os.environ.get("BRIEF"))
 
     if not brief:
-        draft(fit)
-        publish()
+        draft([goal for goal in finished if goal not in unfit])
+        shutil.rmtree("docs/plots", ignore_errors=True)
+        for path in filter(Path.is_file, DRAFT.rglob("*")):
+            published = path.relative_to(DRAFT)
+            published.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, published)
+        print(f"Wrote REPORT.md, its appendix and plots, and the README's figures from {COMMITTED}")
     if brief or unfit:
         draft(finished)
     for goal in unfit:
-        print(
-            f"Did not publish the new results of `make {goal.name}`: "
-            f"{objection(goal)}. {DRAFT}/REPORT.md shows them"
-        )
-
-
-if __name__ == "__main__":
-    main()
+        print(f"Only {DRAFT}/REPORT.md has the new results of {goal.name}: {objection(goal)}")

@@ -2,11 +2,11 @@
 
 import json
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from .goals import CAMPAIGN_DESCRIPTION, CAMPAIGNS, COMMITTED, GOALS, NEW, Goal
-from .table import Cells, group, read_cells, write_cells
+from .table import read, write
 
 
 def copy_best_speeds(source: Path, target: Path) -> None:
@@ -24,15 +24,14 @@ def copy_best_speeds(source: Path, target: Path) -> None:
 
 def count_mutants(source: Path, target: Path) -> None:
     """Up to release 1.2.0, each mutant had a row."""
-    verdicts = "invalid", "killed", "caught", "survived", "equivalent"
-    by_file = group(read_cells(source), lambda mutant: mutant["file"])
+    by_file: dict[str, Counter[str]] = defaultdict(Counter)
+    for mutant in read(source):
+        by_file[mutant.text["file"]].update(["generated", "sampled", mutant.text["verdict"]])
+    columns = "generated", "sampled", "invalid", "killed", "caught", "survived", "equivalent"
     rows = []
-    for file, mutants in by_file.items():
-        counts = Counter(mutant["verdict"] for mutant in mutants)
-        made = str(len(mutants))
-        row = {"file": file, "generated": made, "sampled": made}
-        rows.append(row | {name: str(counts[name]) for name in verdicts})
-    write_cells(target, rows)
+    for file, counts in by_file.items():
+        rows.append({"file": file} | {name: str(counts[name]) for name in columns})
+    write(target, rows)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -57,23 +56,3 @@ def gather(folder: Path, remeasured: list[Goal]) -> None:
             copy(description, folder / goal.description)
     for name in *CAMPAIGNS.values(), CAMPAIGN_DESCRIPTION:
         copy(COMMITTED / name, folder / name)
-
-
-def identity(row: Cells) -> frozenset[tuple[str, str]]:
-    """Stays the same when a later release adds columns to a row's table."""
-    return frozenset((name, cell) for name, cell in row.items() if cell)
-
-
-def add_campaigns(rows: list[Cells]) -> None:
-    """Commits each row once. Those of a user's own decoder stay out."""
-    for name in CAMPAIGNS.values():
-        table = read_cells(COMMITTED / name)
-        known = set(map(identity, table))
-        for row in rows:
-            belongs = name == f"fuzz-{row['engine']}.csv"
-            ours = row["target"] != "adapter"
-            if belongs and ours and identity(row) not in known:
-                known.add(identity(row))
-                table.append(row)
-        write_cells(COMMITTED / name, table)
-        print(f"{COMMITTED / name} has {len(table)} rows")

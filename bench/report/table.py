@@ -5,33 +5,52 @@ missing number is NaN, which survives arithmetic and prints as "not measured".
 """
 
 import csv
-import dataclasses
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
 
 MISSING = math.nan
 
 Cells = dict[str, str]
-Row = TypeVar("Row")
-Key = TypeVar("Key", bound=Hashable)
 
 
-def read_cells(path: Path) -> list[Cells]:
+class Row:
+    """`row.COLUMN` is a number, and `row.text[COLUMN]` is the cell as it was written."""
+
+    def __init__(self, cells: Cells, place: str = "") -> None:
+        self.text = defaultdict(str, cells)
+        self.place = place
+
+    def __getattr__(self, column: str) -> float:
+        return self.number(column)
+
+    def number(self, column: str) -> float:
+        cell = self.text.get(column)
+        try:
+            return float(cell) if cell else MISSING
+        except ValueError:
+            raise SystemExit(f"{self.place}: {column} is {cell!r}, not a number")
+
+    def put(self, column: str, number: float) -> None:
+        self.text[column] = str(number)
+
+
+def read(path: Path) -> list[Row]:
     if not path.exists():
         return []
+    rows = []
     with path.open(encoding="utf-8-sig", newline="") as file:
         reader = csv.DictReader(file, restval="")
-        rows = []
         for cells in reader:
+            place = f"{path}:{reader.line_num}"
             if None in cells:
-                raise SystemExit(f"{path}:{reader.line_num}: too many cells")
-            rows.append(cells)
+                raise SystemExit(f"{place}: too many cells")
+            rows.append(Row(cells, place))
     return rows
 
 
-def write_cells(path: Path, rows: list[Cells]) -> None:
+def write(path: Path, rows: list[Cells]) -> None:
     columns = list({name: None for cells in rows for name in cells})
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns, lineterminator="\n")
@@ -39,41 +58,12 @@ def write_cells(path: Path, rows: list[Cells]) -> None:
         writer.writerows(rows)
 
 
-def read(path: Path, kind: type[Row]) -> list[Row]:
-    """Reads each row into a dataclass, whose fields name the columns."""
-    rows = []
-    for line, cells in enumerate(read_cells(path), start=2):
-        values: dict[str, Any] = {}
-        for field in dataclasses.fields(kind):
-            cell = cells.get(field.name)
-            if not cell:
-                continue
-            try:
-                values[field.name] = field.type(cell)
-            except ValueError:
-                raise SystemExit(
-                    f"{path}:{line}: {field.name} is {cell!r}, not a number"
-                )
-        rows.append(kind(**values))
-    return rows
-
-
-def group(
-    rows: Iterable[Row], key: Callable[[Row], Key]
-) -> dict[Key, list[Row]]:
-    """Groups rows, in the order in which their keys first appear."""
-    groups: dict[Key, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
-
-
 def measured(number: float) -> bool:
     return not math.isnan(number)
 
 
-def most(numbers: Iterable[float]) -> float:
-    return max(filter(measured, numbers), default=MISSING)
+def most(rows: Iterable[Row], column: str) -> float:
+    return max(filter(measured, (row.number(column) for row in rows)), default=MISSING)
 
 
 def ratio(part: float, whole: float) -> float:

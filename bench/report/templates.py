@@ -1,45 +1,28 @@
 """Fills in the pages and plots, which are Jinja2 templates."""
 
+import inspect
 import re
 import subprocess
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
 
-from . import table, words
-from .figures import cases, decoding, fuzzing, gateway, latency, losses
-from .figures import machines, node, promise
+from . import words
+from .cases import largest_shortfall
+from .contests import contest, contests, hardest
+from .figures import figures
+from .table import measured, most
 
 HERE = Path(__file__).parent
-LEDGER = Path("corpus/findings/ledger.csv")
-
-FILTERS: tuple[Callable[..., object], ...] = (
-    *words.FILTERS, *cases.FILTERS, *losses.FILTERS, table.most,
-)
 
 
-def figures(results: Path) -> dict[str, object]:
-    """The names that a template can use."""
-    simulated = latency.read_cases(
-        results, "latency.csv", "sweep.csv", "targets.csv"
-    )
-    daemon = latency.read_cases(results, "docker.csv")
-    in_node = node.read_cases(results)
-    return {
-        "simulated": simulated,
-        "loads": cases.in_scenarios(simulated, "rate"),
-        "daemon": daemon,
-        "node": in_node,
-        "losses": losses.find(simulated + daemon),
-        "node_losses": losses.find(in_node),
-        "promise": promise.read_loads(results),
-        "gateway": gateway.read_longest(results),
-        "decoding": decoding.Decoding(results),
-        "fuzzing": fuzzing.Fuzzing(results, LEDGER),
-        "machines": machines.Machines(results),
-    }
+def row(*cells: object) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def heading(*cells: object) -> str:
+    return row(*cells) + "\n|" + "---|" * len(cells)
 
 
 def environment(results: Path) -> jinja2.Environment:
@@ -50,10 +33,11 @@ def environment(results: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    for function in FILTERS:
+    jinja.filters.update(inspect.getmembers(words, inspect.isfunction))
+    for function in most, largest_shortfall, contest, contests, hardest:
         jinja.filters[function.__name__] = function
-    jinja.tests["measured"] = table.measured
-    jinja.globals.update(figures(results))
+    jinja.tests["measured"] = measured
+    jinja.globals.update(figures(results), row=row, heading=heading)
     return jinja
 
 
@@ -61,17 +45,8 @@ def fill(paragraph: str) -> str:
     """Rewraps prose, whose lines the figures have made ragged."""
     if paragraph.startswith(("|", "#", "!", "<")):
         return paragraph
-    items = re.split(r"\n(?=- )", paragraph)
-    return "\n".join(
-        textwrap.fill(
-            " ".join(item.split()),
-            width=110,
-            subsequent_indent="  " if item.startswith("- ") else "",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for item in items
-    )
+    prose = " ".join(paragraph.split())
+    return textwrap.fill(prose, width=110, break_long_words=False, break_on_hyphens=False)
 
 
 def page(jinja: jinja2.Environment, name: str) -> str:

@@ -1,107 +1,75 @@
-"""Puts numbers into words. These are the filters that pages use."""
+"""Puts numbers into words. Each function here is a filter that pages can use."""
 
-import functools
 import math
-import re
-from collections.abc import Callable
 
 from .table import measured
 
-NOT_MEASURED = "not measured"
 
-Wording = Callable[[float], str]
-
-
-def if_measured(wording: Wording) -> Wording:
-    @functools.wraps(wording)
-    def checked(value: float) -> str:
-        return wording(value) if measured(value) else NOT_MEASURED
-
-    return checked
-
-
-@if_measured
 def count(value: float) -> str:
-    return f"{value:,.0f}"
+    return f"{value:,.0f}" if measured(value) else "not measured"
 
 
-@if_measured
 def number(value: float) -> str:
     """Two significant digits, or all the whole ones: 0.046, 4.3, 1,246."""
     rounded = float(f"{value:.2g}")
-    if rounded == 0 or rounded >= 10:
+    if 0 < rounded < 10:
+        decimals = 1 - math.floor(math.log10(rounded))
+        return f"{rounded:.{decimals}f}"
+    return count(value)
+
+
+def in_units(value: float, *units: tuple[float, str]) -> str:
+    """Uses the first unit whose size the value reaches, or else the last."""
+    if not measured(value):
         return count(value)
-    decimals = 1 - math.floor(math.log10(rounded))
-    return f"{rounded:.{decimals}f}"
+    size, unit = next((each for each in units if value >= each[0]), units[-1])
+    return f"{number(value / size)} {unit}"
 
 
-@if_measured
 def large(value: float) -> str:
-    if value >= 1e9:
-        return f"{number(value / 1e9)} billion"
     if value >= 1e6:
-        return f"{number(value / 1e6)} million"
+        return in_units(value, (1e9, "billion"), (1e6, "million"))
     return count(float(f"{value:.3g}"))
 
 
-@if_measured
 def percent(share: float) -> str:
-    return f"{100 * share:,.0f}%"
+    return f"{share:,.0%}" if measured(share) else count(share)
 
 
-@if_measured
 def score(share: float) -> str:
     """Rounds down, so that only a perfect score reads as 100%."""
+    if not measured(share):
+        return count(share)
     tenths = math.floor(round(1000 * share, 6))
     return f"{tenths / 10:g}%"
 
 
-@if_measured
-def wait(microseconds: float) -> str:
+def wait(microseconds: float, endless: str = "never answered") -> str:
     if math.isinf(microseconds):
-        return "never answered"
-    if microseconds >= 1e6:
-        return f"{number(microseconds / 1e6)} s"
-    return f"{number(microseconds / 1e3)} ms"
-
-
-def wait_in_prose(microseconds: float) -> str:
-    """Can follow "the wait is"."""
-    if math.isinf(microseconds):
-        return "too long to measure"
-    return wait(microseconds)
+        return endless
+    return in_units(microseconds, (1e6, "s"), (1e3, "ms"))
 
 
 def delay(microseconds: float) -> str:
-    return "fell behind" if math.isinf(microseconds) else wait(microseconds)
+    """Can follow "the delay is", or "the wait is"."""
+    return wait(microseconds, "too long to measure")
 
 
-@if_measured
 def cost(nanoseconds: float) -> str:
-    if nanoseconds >= 1e3:
-        return f"{nanoseconds / 1e3:.3g} µs"
-    return f"{nanoseconds:.0f} ns"
+    """A setting, which needs no trailing zero to show its precision."""
+    return in_units(nanoseconds, (1e3, "µs"), (1, "ns")).replace(".0 ", " ")
 
 
-@if_measured
 def duration(seconds: float) -> str:
-    if seconds >= 120:
-        return f"{count(seconds / 60)} min"
-    return f"{number(seconds)} s"
+    return in_units(seconds, (60, "min"), (1, "s"))
 
 
-@if_measured
 def memory(kib: float) -> str:
-    if kib >= 1024:
-        return f"{number(kib / 1024)} MiB"
-    return f"{count(kib)} KiB"
+    return in_units(kib, (1024, "MiB"), (1, "KiB"))
 
 
-@if_measured
 def speed(bytes_per_s: float) -> str:
-    if bytes_per_s >= 1e9:
-        return f"{number(bytes_per_s / 1e9)} GB/s"
-    return f"{number(bytes_per_s / 1e6)} MB/s"
+    return in_units(bytes_per_s, (1e9, "GB/s"), (1e6, "MB/s"))
 
 
 def counted(value: float, noun: str) -> str:
@@ -116,14 +84,3 @@ def code(name: str) -> str:
     """Sets a name as code, unless it is the project's own."""
     is_ours = name.split(",")[0] == "unmux"
     return name if is_ours else f"`{name}`"
-
-
-def text(words: str) -> str:
-    """Keeps free text from being read as markup."""
-    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(words.split()))
-
-
-FILTERS = (
-    count, number, large, percent, score, wait, wait_in_prose, delay, cost,
-    duration, memory, speed, counted, sentence, code, text,
-)

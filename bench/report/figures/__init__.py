@@ -1,1 +1,0 @@
-"""What the pages and plots can show: a module for each kind of result."""
