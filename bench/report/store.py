@@ -23,11 +23,12 @@ def copy_best_speeds(source: Path, target: Path) -> None:
 
 
 def count_mutants(source: Path, target: Path) -> None:
-    """Up to release 1.2.0, each mutant had a row."""
+    """Up to release 1.2.0, each mutant had a row, and some survivors were labelled equivalent."""
     by_file: dict[str, Counter[str]] = defaultdict(Counter)
     for mutant in read(source):
-        by_file[mutant.text["file"]].update(["generated", "sampled", mutant.text["verdict"]])
-    columns = "generated", "sampled", "invalid", "killed", "caught", "survived", "equivalent"
+        verdict = mutant.text["verdict"].replace("equivalent", "survived")
+        by_file[mutant.text["file"]].update(["generated", "sampled", verdict])
+    columns = "generated", "sampled", "invalid", "killed", "caught", "survived"
     rows = []
     for file, counts in by_file.items():
         rows.append({"file": file} | {name: str(counts[name]) for name in columns})

@@ -102,7 +102,7 @@ SAMPLES_SAY = {
     "1.1.0": (
         "| 0.15 ms, where `capped` never answered | 7.4 ms, where",
         "| 17 ms, where `docker-modem-1.0.9` never answered |",
-        "| `unmux.c` | 2 | 100% | 100% |",
+        "| `unmux.c` | 2 | 50% | 50% |",
     ),
     "1.2.0": ("| 2.3 ms, 79% |", "7.0 ms with unmux, against 13 s"),
 }
