@@ -20,7 +20,7 @@ lint-format:
 lint-tidy:
 	@printf '%s\n' $(C_FILES) | xargs -P 2 -I {} clang-tidy --quiet {} -- $(LINT_FLAGS) \
 		-fno-caret-diagnostics
-	@clang-tidy --quiet bench/throughput/google_benchmark.cc -- -fno-caret-diagnostics
+	@clang-tidy --quiet bench/throughput/main.cc -- -std=c++17 -Ikernel -I. -fno-caret-diagnostics
 
 lint-warnings: build/flags
 	@set -e; for compiler in gcc clang; do \
@@ -28,7 +28,8 @@ lint-warnings: build/flags
 			case $$file in kernel/*) flags=-std=c99 ;; *) flags="$(LINT_FLAGS)" ;; esac; \
 			$$compiler $$flags $(WARNINGS) -O2 -c -o build/obj/lint.o $$file; \
 		done; \
-		$$compiler -Wall -Wextra -Wconversion -Werror -fsyntax-only bench/throughput/google_benchmark.cc; \
+		$$compiler -std=c++17 -Ikernel -I. -Wall -Wextra -Wconversion -Werror -fsyntax-only \
+			bench/throughput/main.cc; \
 	done
 
 lint-js: build/npm/lint/installed

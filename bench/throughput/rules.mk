@@ -1,7 +1,7 @@
-build/obj/google_benchmark.o: bench/throughput/google_benchmark.cc $(COMMON)
-	$(CXX) -O2 -Wall -Wextra $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
+build/obj/throughput.o: bench/throughput/main.cc $(COMMON)
+	$(CXX) -std=c++17 -O2 -Wall -Wextra -Ikernel -I. $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<
 
-build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/google_benchmark.o \
+build/throughput: $(wildcard bench/throughput/*.c) corpus/gen.c build/obj/throughput.o \
 		build/libunmux.a $(COMMON)
 	$(COMPILE) -lbenchmark -lstdc++ -pthread
 
