@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "consumer.h"
 #include "sink.h"
 
 enum {

@@ -10,11 +10,11 @@
 #include "traffic.h"
 #include "unmux_pump.h"
 
-/* A place in a connection's input whose wait is timed. Times are uv_hrtime()'s. */
+/* A place in a connection's input whose wait is timed. */
 typedef struct mark {
     _Atomic uint64_t bytes; /* it is reached once the sink has had this many, or NO_MARK */
-    uint64_t due;
-    uint64_t reached; /* 0 until then */
+    uint64_t due;           /* in nanoseconds after the feeder's start */
+    uint64_t reached;       /* by uv_hrtime(), or 0 until then */
 } mark;
 
 #define NO_MARK UINT64_MAX
@@ -39,7 +39,7 @@ struct connection {
     _Atomic uint64_t bytes;  /* the same, with their headers */
     mark *marks;             /* in order, and ended by NO_MARK */
     mark *_Atomic next_mark;
-    bool request; /* it is no log, so it does not write to the shared output */
+    bool shares_output; /* it writes to the consumer */
 
     int fd;
     bool in_memory; /* a late joiner: each read is the whole of its traffic */

@@ -1,12 +1,9 @@
-#include "consumer.h"
-
-#include <err.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "settings.h"
+#include "sink.h"
 
 enum {
     HIGH_WATER = 1 << 20,
@@ -16,10 +13,16 @@ enum {
 /* The queue moves through an address range that is never reused; only what it holds is resident. */
 static const uint64_t range = 1ULL << 36;
 static uint8_t *queue;
+static uint64_t bytes_per_s;
+static bool pushes_back;
 static _Atomic uint64_t written, consumed; /* atomic for the pool's sake */
 
 void consumer_open(void)
 {
+    bytes_per_s = setting("consumer_rate");
+    if (bytes_per_s == 0)
+        return;
+    pushes_back = !setting("no_back_pressure");
     queue = mmap(NULL, range, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
                  -1, 0);
     if (queue == MAP_FAILED)
@@ -28,7 +31,7 @@ void consumer_open(void)
 
 bool consumer_has_room(void)
 {
-    return !settings.consumer_rate || settings.no_back_pressure || written < consumed + HIGH_WATER;
+    return !pushes_back || written < consumed + HIGH_WATER;
 }
 
 bool consumer_take(const unmux_piece *piece)
@@ -44,9 +47,11 @@ bool consumer_take(const unmux_piece *piece)
 
 void consumer_advance(uint64_t elapsed_ns)
 {
-    const uint64_t could = (uint64_t)((double)settings.consumer_rate * (double)elapsed_ns / 1e9);
+    const uint64_t could = (uint64_t)((double)bytes_per_s * (double)elapsed_ns / 1e9);
     const uint64_t waiting = written - consumed, from = consumed / BLOCK * BLOCK;
 
+    if (!queue)
+        return;
     consumed += could < waiting ? could : waiting;
     madvise(queue + from, consumed / BLOCK * BLOCK - from, MADV_DONTNEED);
 }

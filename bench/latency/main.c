@@ -1,99 +1,79 @@
-/* While one thread drains busy connections, how long does a quiet one wait?
- * docs/benchmarks.md has the method. */
-#include <inttypes.h>
-#include <sys/resource.h>
+/* Usage: latency-run [STRATEGY TURN_NS]...
+ * The measuring half of build/latency. It makes one run for each pair of arguments, and prints what
+ * it saw, for figures.py. With no arguments it describes the strategies, for strategy.py. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench/allocate.h"
 #include "cores.h"
-#include "feeder.h"
-#include "programs/common/stdout.h"
 #include "run.h"
 #include "settings.h"
 #include "sink.h"
 
-static bool raise_descriptor_limit(void)
-{
-    const uint64_t needed = 2 * (settings.connections + QUIET_CONNECTIONS) + 32;
-    struct rlimit limit;
+static strategy *known;
 
-    getrlimit(RLIMIT_NOFILE, &limit);
-    if (limit.rlim_max < needed) {
-        warnx("skipping %s: %" PRIu64 " connections need %" PRIu64
-              " descriptors, and the limit is %" PRIu64 ": raise ulimit -n, or lower --connections",
-              settings.label, settings.connections, needed, (uint64_t)limit.rlim_max);
-        return false;
-    }
-    if (limit.rlim_cur < needed)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){needed, limit.rlim_max});
-    return true;
+void register_strategy(strategy *s)
+{
+    s->next = known;
+    known = s;
 }
 
-/* The lines a second to offer. A ramp is centred on the most that the loop can take. */
-static double rate_to_offer(const traffic *load)
+strategy strategy_named(const char *name)
 {
-    const strategy capped = strategy_named("capped");
-
-    if (!settings.ramp)
-        return (double)settings.rate;
-    return fmax(1, run(&capped, load, 0).bytes_per_s / load->line_size);
+    for (const strategy *s = known; s; s = s->next)
+        if (strcmp(s->name, name) == 0)
+            return *s;
+    errx(EXIT_FAILURE, "no strategy is named '%s'", name);
 }
 
-static void compare_strategies(const traffic *load)
+static void describe_strategies(void)
 {
-    static comparison c;
-    static strategy chosen[MOST_STRATEGIES];
-    const size_t count = choose_strategies(chosen), repeats = settings.repeats;
-    const double rate = rate_to_offer(load);
-    result *runs = allocate(count * repeats, sizeof *runs);
-    size_t baseline = 0;
+    printf("%d %d\n", UNMUX_TURN_BYTES, UNMUX_TURN_FRAMES);
+    for (const strategy *s = known; s; s = s->next)
+        printf("%s\t%s\t%s\t%d\t%llu\t%d\t%d\n", s->name, s->about, s->advice ? s->advice : "",
+               s->order, (unsigned long long)s->turn_ns, s->unloaded, s->backlog_only);
+}
 
-    print_question();
-    /* Interleaved, forwards and then backwards, so that neither noise nor drift falls on one. */
-    for (size_t r = 0; r < repeats; r++) {
-        if (isatty(STDERR_FILENO))
-            fprintf(stderr, "run %zu of %zu\r", r + 1, repeats);
-        for (size_t n = 0; n < count; n++) {
-            const size_t i = r % 2 ? count - 1 - n : n;
+/* Each run has its own loop and its own peak memory. */
+static void run_in_new_process(const strategy *s, const traffic *load)
+{
+    const pid_t child = fork();
+    int status;
 
-            runs[i * repeats + r] = run(&chosen[i], load, rate);
-        }
+    if (child == 0) {
+        run(s, load);
+        _exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
     }
-    while (chosen[baseline].unloaded && baseline + 1 < count)
-        baseline++;
-    c = (comparison){.count = count, .baseline = &c.rows[baseline], .line_size = load->line_size};
-    for (size_t i = 0; i < count; i++)
-        c.rows[i] = summarise(&chosen[i], &runs[i * repeats], &runs[baseline * repeats], repeats);
-    free(runs);
-
-    print_table(&c);
-    if (!settings.tables_only) {
-        print_legend();
-        print_advice(stdout, &c);
-    }
-    fflush(stdout); /* before the files, which may go to the same pipe */
-    write_files(&c);
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        err(EXIT_FAILURE, "starting a run");
+    if (status != 0)
+        errx(EXIT_FAILURE, "the run of %s failed", s->name);
 }
 
 int main(int argc, char **argv)
 {
     static traffic load;
-    bool measured = false;
 
-    atexit(check_stdout);
-    parse_settings(argc, argv);
-    load = settings.input ? traffic_load(settings.input, settings.late_joiner)
-                          : traffic_generate(settings.workload, settings.late_joiner);
-    open_files();
+    if (argc == 1) {
+        describe_strategies();
+        return EXIT_SUCCESS;
+    }
+    if (*text_setting("input"))
+        load = traffic_load(text_setting("input"), setting("late_joiner"));
+    else
+        load = traffic_generate(text_setting("workload"), setting("late_joiner"));
     if (count_cores() < 2)
         warnx("with one core, the feeder competes with the loop, and every wait is too long");
     sink_calibrate();
-    while (next_scenario()) {
-        if (!raise_descriptor_limit())
-            continue;
-        compare_strategies(&load);
-        measured = true;
+
+    for (int i = 1; i + 1 < argc; i += 2) {
+        strategy s = strategy_named(argv[i]);
+
+        if (isatty(STDERR_FILENO))
+            fprintf(stderr, "run %d of %d\r", 1 + i / 2, argc / 2);
+        s.turn_ns = strtoull(argv[i + 1], NULL, 10);
+        run_in_new_process(&s, &load);
     }
-    close_files();
-    return measured ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

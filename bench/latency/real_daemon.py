@@ -8,7 +8,8 @@ import sys
 import time
 from pathlib import Path
 
-from results import BRIEF, FOLDER, LEGEND, Results
+from results import BRIEF, Results
+from table import LEGEND
 
 # Every container repeats one line, so the sink can check each byte wherever a log starts.
 LINE = "2026-01-01T00:00:00Z INFO GET /api/items/42 status=200 bytes=1234 took=3ms peer=10.0.0.7"
@@ -51,7 +52,7 @@ def compare(results: Results, scenario: str, names: list[str]) -> None:
     daemon = f"--docker {socket} --containers {','.join(names)}"
 
     # A free sink shows what the daemon offers.
-    trial = Results(Path("build/docker-trial.csv"), [])
+    trial = Results([])
     free = f"{daemon} --sink-ns 0 --drains capped --milliseconds 2000 --repeats 1"
     rate = round(trial.measure(scenario, LOAD, free)["capped"]["frames_per_s"])
     if rate < 200:
@@ -73,7 +74,7 @@ def main() -> None:
     with contextlib.suppress(PermissionError):
         os.nice(-19)  # ahead of the daemon, which shares the feeder's core
     CAPTURE.write_bytes(struct.pack(">B3xI", 1, len(LINE) + 1) + f"{LINE}\n".encode())
-    results = Results(FOLDER / "docker.csv", sys.argv[1:])
+    results = Results(sys.argv[1:], "build/results/docker.csv")
     print(LEGEND)
 
     script = f'for _ in $(seq {STORED_LINES // 100}); do echo "$lines"; done; sleep 600'

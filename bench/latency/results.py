@@ -1,91 +1,87 @@
-"""Runs build/latency, and reads the rows that it writes."""
+"""A series of comparisons, which are printed and written to CSV files as they finish."""
 import csv
 import os
-import subprocess
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping
+
+from figures import Row
+from measure import measure, raise_descriptor_limit
+from settings import Settings, parse
+from table import question, table
 
 BRIEF = bool(os.environ.get("BRIEF"))
-FOLDER = Path("build/results")
-MOST_STOLEN_PERCENT = 2  # as in advice.c
 
-LEGEND = """\
-One libuv thread decodes many busy logs. Meanwhile, how long does a message on a quiet
-connection wait, and how long does another request, such as a health check?
-Each table also shows what the busy logs get: their share of lines, and how late those
-were at p99, in ms. ">" means that the run ended before the wait did. "stolen" is the
-time that other programs took from the benchmark's cores."""
+# Programs read these files, so columns are only ever added, at the end.
+COLUMNS = """scenario drain connections p50_us p99_us max_us frames_per_s bytes_per_s p75_us p90_us
+    p95_us p999_us p50_low_us p50_high_us p99_low_us p99_high_us frames_low_per_s frames_high_per_s
+    samples unanswered timer_p50_us timer_p99_us least_share cpu_percent peak_kib workload sink_ns
+    budget_bytes budget_frames budget_us late_bytes milliseconds repeats turn_us cut_us
+    feeder_late_us probe_frames rate load request_p50_us request_p99_us request_max_us baseline
+    speed speed_low speed_high cpu_speed cpu_speed_low cpu_speed_high source delivered busy_p50_us
+    busy_p99_us busy_cut_us stolen_percent""".split()
+TIMELINE_COLUMNS = "scenario drain ms load backlog_bytes p50_us p99_us cut_us".split()
 
 
-@dataclass
-class Row:
-    """One strategy on one load. docs/benchmarks.md defines the columns."""
+class CsvFile:
+    """It is opened at once, so that a bad path does not waste a measurement."""
 
-    cells: dict[str, str]
+    def __init__(self, path: str, columns: list[str], append: bool = False) -> None:
+        try:
+            file = open(path or os.devnull, "a" if append else "w", buffering=1)
+            self.writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+            if not file.seekable() or file.tell() == 0:
+                self.writer.writeheader()
+        except OSError as error:
+            sys.exit(f"latency: {path}: {error.strerror}")
 
-    def __getitem__(self, column: str) -> float:
-        return float(self.cells[column])
+    def write(self, cells: Mapping[str, object]) -> None:
+        self.writer.writerow({name: cell_text(value) for name, value in cells.items()})
 
-    @property
-    def scenario(self) -> str:
-        return self.cells["scenario"]
 
-    @property
-    def label(self) -> str:
-        """The strategy's name in print."""
-        return self.cells["drain"].replace("timed", "unmux").replace("fair", "unmux-count")
+def cell_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:.4g}" if abs(value) < 100 else f"{value:.0f}"
 
-    @property
-    def share(self) -> float:
-        """Of the offered lines or, where sockets are kept full, of the baseline's."""
-        return self["delivered" if self.cells["delivered"] else "speed"]
 
-    def is_cut(self, wait: str) -> bool:
-        """Whether the run ended before this wait did."""
-        cut = self["busy_cut_us" if wait.startswith("busy") else "cut_us"]
-        return 0 < cut <= self[wait]
-
-    def ms(self, wait: str) -> str:
-        value = self[wait] / 1000
-        number = f"{value:.2g}" if value < 10 else f"{value:.0f}"
-        return f"over {number} ms" if self.is_cut(wait) else f"{number} ms"
+def cells_of(row: Row) -> dict[str, object]:
+    return vars(row.settings) | row.figures | {
+        "drain": row.strategy.name + row.strategy.suffix,
+        "baseline": row.baseline.name + row.baseline.suffix,
+        "turn_us": row.strategy.turn_ns / 1000,
+        "late_bytes": row.settings.late_joiner,
+        "load": row.settings.load,
+        "source": "dockerd" if row.settings.docker else "simulated",
+    }
 
 
 class Results:
-    """A CSV file that starts empty, and gains the rows of each measurement."""
-
-    def __init__(self, path: Path, user_flags: list[str]) -> None:
-        self.path = path
+    def __init__(self, user_flags: list[str], path: str = "", timeline: str = "") -> None:
+        """The paths are those to use if the user's flags name none."""
+        given = parse(user_flags)[0]
         self.user_flags = user_flags
+        self.path = given.csv or path
+        self.file = CsvFile(self.path, COLUMNS, given.append)
+        self.timeline = CsvFile(given.timeline or timeline, TIMELINE_COLUMNS, given.append)
         self.rows: list[Row] = []
-        path.write_text("")
+
+    def compare(self, settings: Settings) -> list[Row]:
+        """A load that cannot run here gives a message, and no rows."""
+        if obstacle := settings.conflict or raise_descriptor_limit(settings):
+            print(f"latency: skipping {settings.scenario}: {obstacle}", file=sys.stderr)
+            return []
+        print(f"\n{question(settings)}", flush=True)
+        rows = measure(settings)
+        print(table(rows), flush=True)
+        for row in rows:
+            self.file.write(cells_of(row))
+            for figures in row.timeline:
+                self.timeline.write(cells_of(row) | figures)
+        self.rows += rows
+        return rows
 
     def measure(self, scenario: str, defaults: str, fixed: str = "") -> dict[str, Row]:
-        """Prints a table, and returns its rows by label. The user's flags replace the defaults,
-        but not what is fixed. A case that cannot run here is left out, with a message."""
+        """Returns the rows by label. The user's flags replace the defaults, not what is fixed."""
         flags = ["--repeats", "3", *defaults.split(), *self.user_flags, *fixed.split()]
-        new = self.run([*flags, "--scenario", scenario, "--tables-only"], may_skip=True)
-        return {row.label: row for row in new}
-
-    def run(self, flags: list[str], may_skip: bool = False) -> list[Row]:
-        sys.stdout.flush()
-        command = ["build/latency", *flags, "--csv", str(self.path), "--append"]
-        done = subprocess.run(command, stderr=subprocess.PIPE if may_skip else None, text=True)
-        complaint = done.stderr or ""
-        sys.stderr.write(complaint)
-        skipped = "raise ulimit -n" in complaint or "each set the load" in complaint
-        if done.returncode != 0 and not skipped:
-            sys.exit(done.returncode)
-        with self.path.open() as file:
-            new = [Row(cells) for cells in csv.DictReader(file)][len(self.rows):]
-        self.rows += new
-        return new
-
-
-def noise_warning(rows: list[Row]) -> str:
-    """A sentence, or nothing if the machine was quiet."""
-    stolen = sum(row["stolen_percent"] for row in rows) / max(len(rows), 1)
-    if stolen <= MOST_STOLEN_PERCENT:
-        return ""
-    return f"This machine is too noisy to judge: other programs took {stolen:.0f}% of a core."
+        [settings] = parse([*flags, "--scenario", scenario])
+        return {row.strategy.label: row for row in self.compare(settings)}

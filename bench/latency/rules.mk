@@ -1,6 +1,9 @@
-build/latency: $(wildcard bench/latency/*.c bench/latency/strategies/*.c) corpus/gen.c \
+build/latency-run: $(wildcard bench/latency/*.c bench/latency/strategies/*.c) corpus/gen.c \
 		build/libunmux.a $(COMMON)
 	@echo "Building $@" && $(COMPILE) -pthread -luv -lm
+
+build/latency: build/latency-run
+	@ln -sf ../bench/latency/main.py $@
 
 LATENCY_BRIEF := $(if $(BRIEF),--milliseconds 20 --repeats 1)
 

@@ -2,10 +2,13 @@
 #ifndef LATENCY_RUN_H
 #define LATENCY_RUN_H
 
-#include "result.h"
+#include "strategy.h"
 
-/* Runs in a new process, so that each run has its own loop and peak memory. The rate is in lines a
- * second, and is the middle of a ramp; with 0 the scenario sets the load. */
-result run(const strategy *s, const traffic *load, double rate);
+/* Call it once in a process. Afterwards it prints lines of a name and numbers, and an empty one. */
+void run(const strategy *s, const traffic *load);
+
+/* Asks a real daemon for the next container's log, round and round: for all of it, or in a scenario
+ * with a warm-up for its new lines. Returns a socket at the start of the body, or exits. */
+int daemon_follow(void);
 
 #endif

@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "connection.h"
-#include "consumer.h"
-#include "settings.h"
 
 enum {
     TRIAL_STEPS = 200000
@@ -90,7 +88,7 @@ size_t sink(void *context, const unmux_piece *piece)
 
     if (piece->size > 0 && run_over)
         return 0;
-    if (piece->size > 0 && settings.consumer_rate && !c->request && !consumer_take(piece))
+    if (piece->size > 0 && c->shares_output && !consumer_take(piece))
         return 0;
     if (!matches_traffic(c, piece))
         errx(EXIT_FAILURE, "wrong result: a piece differs from what was sent");

@@ -5,16 +5,11 @@
 
 #include "connection.h"
 
-enum {
-    MOST_STRATEGIES = 32
-};
-
 typedef struct strategy {
-    char name[32];      /* for --drains and the CSV files */
-    char label[32];     /* for people, if that is not the name */
-    size_t order;       /* its place in a table: the simplest come first, and `greedy` has 10 */
+    const char *name;   /* for --drains and the CSV files */
+    int order;          /* its place in a table: the simplest come first, and `greedy` has 10 */
     const char *about;  /* a few words for the table */
-    const char *advice; /* what to tell a user whose load it suits; NULL if it is never advised */
+    const char *advice; /* one line for a user whose load it suits; NULL if it is never advised */
 
     /* Called when a connection is readable, or when the output that it waited for has room. */
     void (*ready)(connection *c);
@@ -23,26 +18,28 @@ typedef struct strategy {
     size_t state_size;
     void (*open)(connection *c, const struct strategy *s);
 
-    uint64_t turn_ns;  /* only if its turns are bounded in time */
-    bool unloaded;     /* it runs with no busy connections */
-    bool backlog_only; /* unless --drains names it, it runs only in `backlog` with no rate */
+    uint64_t turn_ns;      /* only if its turns are bounded in time */
+    bool unloaded;         /* it runs with no busy connections */
+    bool backlog_only;     /* unless --drains names it, it runs only in `backlog` with no rate */
+    struct strategy *next; /* private */
 } strategy;
 
 /* Takes a strategy's fields, and registers it before main() runs. */
 #define STRATEGY(identifier, ...)                                                                  \
     __attribute__((constructor)) static void register_##identifier(void)                           \
     {                                                                                              \
-        register_strategy((strategy){__VA_ARGS__});                                                \
+        static strategy s = {__VA_ARGS__};                                                         \
+        register_strategy(&s);                                                                     \
     }
 
-void register_strategy(strategy s);
-
-/* By its name or its label. Exits with a message if there is none. */
+void register_strategy(strategy *s);
 strategy strategy_named(const char *name);
 
-/* Fills `chosen` with the strategies that the settings ask for, and returns how many. */
-size_t choose_strategies(strategy chosen[MOST_STRATEGIES]);
+/* For a strategy that keeps one list of all connections: calls `turn` after each poll, unless the
+ * output is full. `turn` returns whether it has more to do. Only the first call counts. */
+void take_turns(bool (*turn)(void));
 
-void list_strategies(void);
+/* While an idle handle is active, libuv polls without sleeping. This is a callback for one. */
+void stay_awake(uv_idle_t *idle);
 
 #endif

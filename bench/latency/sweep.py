@@ -2,7 +2,9 @@
 any flag but the one that is swept."""
 import sys
 
-from results import BRIEF, FOLDER, LEGEND, Results, noise_warning
+from advice import noise_warning
+from results import BRIEF, Results
+from table import LEGEND
 
 RIVALS = "--drains one-read,batched,fifo,timed"
 RATES = (20_000, 50_000, 100_000, 130_000, 160_000, 180_000, 200_000, 400_000)
@@ -12,9 +14,8 @@ MANY, MOST = (100, 200) if BRIEF else (640, 9000)
 
 
 def main() -> None:
-    results = Results(FOLDER / "sweep.csv", sys.argv[1:])
-    timeline = FOLDER / "snowball.csv"
-    timeline.write_text("")
+    timeline = "build/results/snowball.csv"
+    results = Results(sys.argv[1:], "build/results/sweep.csv", timeline)
     measure = results.measure
     print(LEGEND)
 

@@ -3,7 +3,9 @@ rival. `--only CASE` runs one case. The other arguments go to every run."""
 import argparse
 from collections.abc import Callable, Iterator
 
-from results import BRIEF, FOLDER, Results, Row, noise_warning
+from advice import noise_warning
+from figures import Row
+from results import BRIEF, Results
 
 PAIR = "--drains one-read,timed"
 
@@ -62,7 +64,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--only", choices=CASES, action="append")
     options, flags = parser.parse_known_args()
-    results = Results(FOLDER / "targets.csv", flags)
+    results = Results(flags, "build/results/targets.csv")
     verdicts: list[Verdict] = []
     for name in options.only or CASES:
         measure, count = CASES[name]

@@ -12,10 +12,10 @@
 
 #include "bench/allocate.h"
 #include "corpus/gen.h"
-#include "settings.h"
 #include "unmux.h"
 
 enum {
+    EXIT_USAGE = 2,
     USUAL_SIZE = 1 << 20,
     HUGE_SIZE = 1 << 26,
     PROBES = 1 << 14,

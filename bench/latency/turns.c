@@ -1,10 +1,14 @@
-#include "turns.h"
-
-#include "consumer.h"
+#include "sink.h"
+#include "strategy.h"
 
 static uv_check_t check;
 static uv_idle_t idle;
 static bool (*take_turn)(void);
+
+void stay_awake(uv_idle_t *handle)
+{
+    (void)handle;
+}
 
 static void on_check(uv_check_t *handle)
 {

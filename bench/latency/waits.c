@@ -1,9 +1,10 @@
 #include "waits.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "bench/allocate.h"
-#include "settings.h"
 
 enum {
     TICK_NS = 1000000,
@@ -41,7 +42,7 @@ static void mark_probes(const series *s, connection *to)
 
         for (size_t n = i; n < probes; n += s->count) {
             bytes += s->frames * PROBE_SIZE;
-            *m++ = (mark){.bytes = bytes, .due = sender->start + n * s->every_ns};
+            *m++ = (mark){.bytes = bytes, .due = n * s->every_ns};
         }
     }
 }
@@ -61,7 +62,7 @@ static void mark_schedule(size_t index, uint64_t writes, uint64_t stride)
             continue;
         offered += rehearsal.goal - before;
         if ((rehearsal.writes + index) % stride == 0)
-            *m++ = (mark){.bytes = before + 1, .due = due};
+            *m++ = (mark){.bytes = before + 1, .due = due - sender->start};
     }
 }
 
@@ -93,36 +94,17 @@ void waits_open(const feeder *f, receivers *r)
             new_marks(&r->busy[i], is_sampled_when_full(i) ? SLICES : 0);
     tick_room = 2 * (f->end - f->start) / TICK_NS; /* libuv rounds, so a tick can be early */
     ticks = allocate(tick_room, sizeof *ticks);
-}
-
-static void postpone(connection *group, size_t count, uint64_t delay)
-{
-    for (connection *c = group; c < group + count; c++)
-        for (mark *m = c->marks; m->bytes != NO_MARK; m++)
-            m->due += delay;
-}
-
-void waits_postpone(uint64_t delay)
-{
-    postpone(ends->quiet, QUIET_CONNECTIONS, delay);
-    postpone(&ends->requests, 1, delay);
-    postpone(ends->busy, ends->busy_count, delay);
     last_tick = uv_hrtime();
-}
-
-uint64_t waits_offered(void)
-{
-    return offered;
 }
 
 void waits_mark_full_sockets(size_t slice)
 {
-    if (feeder_has_schedule(sender) || settings.late_joiner)
+    if (feeder_has_schedule(sender))
         return;
     for (size_t i = 0; i < sender->count; i++) {
-        if (!is_sampled_when_full(i))
+        if (!is_sampled_when_full(i) || ends->busy[i].in_memory)
             continue;
-        ends->busy[i].marks[slice].due = uv_hrtime();
+        ends->busy[i].marks[slice].due = uv_hrtime() - sender->start;
         ends->busy[i].marks[slice].bytes = sender->busy[i].sent + 1;
     }
 }
@@ -133,7 +115,7 @@ uint64_t waits_tick(void)
     uint64_t due = MAX(last, sender->start) + TICK_NS;
 
     while (now > sender->start && due < sender->end && tick_count < tick_room) {
-        ticks[tick_count++] = (mark){.due = MIN(due, now), .reached = now};
+        ticks[tick_count++] = (mark){.due = MIN(due, now) - sender->start, .reached = now};
         due += TICK_NS;
         if (due >= now)
             break;
@@ -156,88 +138,31 @@ bool waits_over(void)
            all_reached(&ends->requests, 1) && all_reached(ends->busy, ends->busy_count);
 }
 
-/* Some waits, in microseconds. */
-typedef struct sample {
-    double *waits;
-    size_t count;
-    size_t unanswered; /* when the run closed */
-    double cut;        /* the shortest of those, or infinity */
-    uint64_t closed;
-} sample;
-
-static void add_wait(sample *s, const mark *m)
+static void print_mark(const mark *m, uint64_t closed)
 {
-    const bool answered = m->reached > 0 && m->reached < s->closed;
-    const double wait = (double)((answered ? m->reached : s->closed) - m->due) / 1e3;
+    const uint64_t ended = m->reached > 0 ? MIN(m->reached, closed) : closed;
 
-    s->waits[s->count++] = wait;
-    if (!answered) {
-        s->unanswered++;
-        s->cut = fmin(s->cut, wait);
-    }
+    printf(" %" PRIu64 " %" PRIu64, m->due, ended - sender->start);
 }
 
-/* Refills the sample with a group's waits that were due from one time up to another. */
-static void collect(sample *s, const connection *group, size_t count, uint64_t from, uint64_t to)
+static void print_marks(const char *name, const connection *group, size_t count, uint64_t closed)
 {
-    s->count = 0;
-    s->unanswered = 0;
+    fputs(name, stdout);
     for (const connection *c = group; c < group + count; c++)
         for (const mark *m = c->marks; m->bytes != NO_MARK; m++)
-            if (m->due >= from && m->due < to)
-                add_wait(s, m);
+            print_mark(m, closed);
+    putchar('\n');
 }
 
-static double at(sample *s, double fraction)
+void waits_print(uint64_t closed)
 {
-    return percentile(s->waits, s->count, fraction);
-}
-
-static void record_messages(result *r, sample *s)
-{
-    const uint64_t slice_ns = (sender->end - sender->start) / SLICES;
-
-    for (size_t i = 0; i < SLICES; i++) {
-        const uint64_t from = sender->start + i * slice_ns;
-
-        collect(s, ends->quiet, QUIET_CONNECTIONS, from, from + slice_ns);
-        r->slices[i].p50 = at(s, 0.5);
-        r->slices[i].p99 = at(s, 0.99);
-    }
-    collect(s, ends->quiet, QUIET_CONNECTIONS, 0, UINT64_MAX);
-    r->samples = (double)s->count;
-    r->unanswered = (double)s->unanswered;
-    r->p50 = at(s, 0.5);
-    r->p75 = at(s, 0.75);
-    r->p90 = at(s, 0.9);
-    r->p95 = at(s, 0.95);
-    r->p99 = at(s, 0.99);
-    r->p999 = at(s, 0.999);
-    r->max = at(s, 1);
-}
-
-void waits_record(result *r, uint64_t closed)
-{
-    const size_t room = sender->quiet.sent + tick_room + 2 * (BUSY_SAMPLES + ends->busy_count);
-    sample s = {allocate(room, sizeof(double)), .cut = INFINITY, .closed = closed};
-
+    printf("offered_bytes %" PRIu64 "\n", offered);
+    printf("closed %" PRIu64 "\n", closed - sender->start);
+    print_marks("quiet", ends->quiet, QUIET_CONNECTIONS, closed);
+    print_marks("request", &ends->requests, 1, closed);
+    print_marks("busy", ends->busy, ends->busy_count, closed);
+    fputs("timer", stdout);
     for (size_t i = 0; i < tick_count; i++)
-        add_wait(&s, &ticks[i]);
-    r->timer_p50 = at(&s, 0.5);
-    r->timer_p99 = at(&s, 0.99);
-
-    collect(&s, &ends->requests, 1, 0, UINT64_MAX);
-    r->request_p50 = at(&s, 0.5);
-    r->request_p99 = at(&s, 0.99);
-    r->request_max = at(&s, 1);
-
-    record_messages(r, &s);
-    r->cut = s.cut;
-
-    s.cut = INFINITY;
-    collect(&s, ends->busy, ends->busy_count, 0, UINT64_MAX);
-    r->busy_p50 = s.count > 0 ? at(&s, 0.5) : NAN;
-    r->busy_p99 = s.count > 0 ? at(&s, 0.99) : NAN;
-    r->busy_cut = s.cut;
-    free(s.waits);
+        print_mark(&ticks[i], closed);
+    putchar('\n');
 }

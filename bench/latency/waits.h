@@ -4,8 +4,12 @@
 #ifndef LATENCY_WAITS_H
 #define LATENCY_WAITS_H
 
+#include "connection.h"
 #include "feeder.h"
-#include "result.h"
+
+enum {
+    SLICES = 20 /* a run's timeline has so many parts */
+};
 
 /* The receiving ends of the feeder's sockets. */
 typedef struct receivers {
@@ -15,14 +19,8 @@ typedef struct receivers {
     size_t busy_count;
 } receivers;
 
-/* Marks the places to time, by the feeder's schedule. */
+/* Marks the places to time, by the feeder's schedule, which may then be moved as a whole. */
 void waits_open(const feeder *f, receivers *r);
-
-/* Makes them all due later, as the schedule has been. Call it just before the loop begins. */
-void waits_postpone(uint64_t delay);
-
-/* The bytes of load that the schedule has due from the feeder's start to its end. */
-uint64_t waits_offered(void);
 
 /* Sockets that are kept full have no schedule, so this times a line that is printed now, behind
  * all that they hold. The feeder's thread calls it at the start of each slice. */
@@ -34,7 +32,8 @@ uint64_t waits_tick(void);
 /* Whether everything that was due before the feeder's end has been served. For any thread. */
 bool waits_over(void);
 
-/* What was still waiting when the run was closed counts at its age then. */
-void waits_record(result *r, uint64_t closed);
+/* Prints when each wait began and ended, in nanoseconds after the feeder's start, and the bytes of
+ * load that were due up to its end. What was still waiting when the run closed ends then. */
+void waits_print(uint64_t closed);
 
 #endif

@@ -1,6 +1,5 @@
 /* The simplest strategy that bounds a whole turn: 64 frames in all, first come first served. */
 #include "bench/latency/strategy.h"
-#include "bench/latency/turns.h"
 
 static connection_list waiting = STAILQ_HEAD_INITIALIZER(waiting);
 
@@ -32,6 +31,6 @@ static void ready(connection *c)
 }
 
 STRATEGY(fifo, .name = "fifo", .order = 90, .about = "64 frames in all, from one FIFO",
-         .advice = "Keep ready connections in a FIFO, and call unmux_pump() on them with one\n"
+         .advice = "Keep ready connections in a FIFO, and call unmux_pump() on them with one "
                    "budget of 64 frames between polls.",
          .ready = ready)

@@ -1,7 +1,6 @@
 /* Each connection gets a batch of frames, and its next in libuv's check phase, which is where
  * Node.js runs setImmediate. */
 #include "bench/latency/strategy.h"
-#include "bench/latency/turns.h"
 
 typedef struct batcher {
     uv_check_t check;

@@ -1,7 +1,6 @@
 /* unmux: one queue for all connections, and one of its turns after each poll. */
 #include "bench/latency/settings.h"
 #include "bench/latency/strategy.h"
-#include "bench/latency/turns.h"
 #include "unmux_queue.h"
 
 typedef struct entry {
@@ -11,6 +10,8 @@ typedef struct entry {
 
 static unmux_queue queue;
 static uint64_t turn_ns;
+static unmux_budget turn_budget;
+static uint64_t repeat_ns; /* counted turns are repeated for this long */
 
 static unmux_status serve(void *context, unmux_budget *budget)
 {
@@ -29,13 +30,11 @@ static unmux_status serve(void *context, unmux_budget *budget)
 
 static bool counted_turns(void)
 {
-    const unmux_budget budget = {settings.budget_bytes ? settings.budget_bytes : SIZE_MAX,
-                                 settings.budget_frames ? settings.budget_frames : SIZE_MAX};
-    const uint64_t deadline = settings.budget_us ? uv_hrtime() + 1000 * settings.budget_us : 0;
+    const uint64_t deadline = repeat_ns ? uv_hrtime() + repeat_ns : 0;
     bool more;
 
     do
-        more = unmux_queue_turn(&queue, budget, serve);
+        more = unmux_queue_turn(&queue, turn_budget, serve);
     while (more && deadline && uv_hrtime() < deadline);
     return more;
 }
@@ -56,21 +55,27 @@ static void ready(connection *c)
     unmux_queue_wake(&queue, &e->node);
 }
 
+static size_t limit(const char *name)
+{
+    return setting(name) ? setting(name) : SIZE_MAX;
+}
+
 static void open_entry(connection *c, const strategy *s)
 {
     entry *e = c->state;
 
     e->node.context = c;
     turn_ns = s->turn_ns;
+    turn_budget = (unmux_budget){limit("budget_bytes"), limit("budget_frames")};
+    repeat_ns = 1000 * setting("budget_us");
     take_turns(turn_ns ? timed_turn : counted_turns);
 }
 
-STRATEGY(timed, .name = "timed", .label = "unmux", .order = 100,
-         .about = "the queue, in turns bounded in time",
+STRATEGY(timed, .name = "timed", .order = 100, .about = "the queue, in turns bounded in time",
          .advice = "Use unmux's queue: call unmux_queue_turn_for() after each poll.",
          .ready = ready, .state_size = sizeof(entry), .open = open_entry, .turn_ns = UNMUX_TURN_NS)
 
-STRATEGY(fair, .name = "fair", .label = "unmux-count", .order = 110,
+STRATEGY(fair, .name = "fair", .order = 110,
          .about = "the queue, in turns bounded in bytes and frames",
          .advice = "Use unmux's queue: call unmux_queue_turn() after each poll.", .ready = ready,
          .state_size = sizeof(entry), .open = open_entry)
