@@ -1,22 +1,10 @@
 // The follower's arguments, environment, output and reports.
 "use strict";
 const assert = require("node:assert/strict");
-const { frame, refuse, stamp } = require("./mock.js");
-const { count, scenario, sleep, stdoutOf, suite, until } = require("./scenario.js");
+const { cutShort, frame, refuse, scenario, stamp } = require("./mock.js");
+const { capture, count, sleep, suite, textOf, until } = require("./scenario.js");
 
-const ENDPOINT = process.env.ENDPOINT ?? "build/tests/endpoint";
 const FRAGMENT = "x".repeat(16384);
-
-const scripted = (d, name, serve) => d.start(d.create(name, { serve }));
-
-// What the follower adds to its request for a stopped container's lines, given the flags.
-async function asks(d, ...flags) {
-  if (d.containers.size === 0) d.run(d.create("web"), []);
-  d.env.TZ = "EST5";
-  await d.follow(...flags, "web").ends(0);
-  const { searchParams } = d.requests.at(-1);
-  return `${searchParams.get("tail")} ${searchParams.get("since")}`;
-}
 
 suite("arguments and the environment", () => {
   scenario("--socket wins, and other kinds of host are refused", async (d) => {
@@ -27,43 +15,30 @@ suite("arguments and the environment", () => {
   });
 
   // The program that says which address is chosen connects to nothing.
-  async function resolves(d, expected, variables) {
-    const p = await d.shell(`env -u DOCKER_HOST HOME=/h ${variables} ${ENDPOINT}`).ends(0);
-    assert.equal(p.out, `${expected}\n`, variables);
-  }
-
-  scenario("DOCKER_HOST is read as the docker command reads it", async (d) => {
-    for (const [expected, ...hosts] of [
-      ["/var/run/docker.sock", "", " ", "unix://"],
-      ["/a/b", "/a/b", "unix:///a/b", " /a/b ", "/a/b\r"],
-      ["./a", "./a"],
-      ["../a", "../a"],
-      ["http://localhost:2375", "tcp://", "tcp://localhost", "tcp://:2375", "localhost"],
-      ["http://proxy:80/docker", "tcp://proxy:80/docker/"],
-      ["http://[::1]:2375", "tcp://[::1]"],
-      ["refused", "ssh://a", "http://a", "fd://", "tcp://a:b", "tcp://a:99999", "tcp://a b"],
+  scenario("the daemon is found as the docker command finds it", async (d) => {
+    const hosts = (...values) => values.map((host) => `DOCKER_HOST='${host}' DOCKER_TLS_VERIFY=`);
+    for (const [expected, ...environments] of [
+      ["/var/run/docker.sock", "", ...hosts("", " ", "unix://")],
+      ["/a/b", ...hosts("/a/b", "unix:///a/b", " /a/b ", "/a/b\r")],
+      ["./a", ...hosts("./a")],
+      ["../a", ...hosts("../a")],
+      ["http://localhost:2375", ...hosts("tcp://", "tcp://localhost", "tcp://:2375", "localhost")],
+      ["http://proxy:80/docker", ...hosts("tcp://proxy:80/docker/")],
+      ["http://[::1]:2375", ...hosts("tcp://[::1]")],
+      ["refused", ...hosts("ssh://a", "http://a", "fd://")],
+      ["refused", ...hosts("tcp://a:b", "tcp://a:99999", "tcp://a b")],
+      ["/a", "DOCKER_HOST=/a DOCKER_TLS_VERIFY=1"],
+      ["https://a:1", "DOCKER_HOST=a:1 DOCKER_TLS=1"],
+      ["https://a:1 /h/.docker/ca.pem", "DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=0"],
+      ["https://a:1 /c/ca.pem", "DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=1 DOCKER_CONFIG=/c"],
+      ["https://a:1 /p/ca.pem", "DOCKER_HOST=a:1 DOCKER_CERT_PATH=/p DOCKER_CONFIG=/c"],
+      ["https://localhost:2376 /h/.docker/ca.pem", "DOCKER_TLS_VERIFY=1"],
+      ["https://localhost:2376", "DOCKER_TLS=1"],
     ])
-      for (const host of hosts)
-        await resolves(d, expected, `DOCKER_HOST='${host}' DOCKER_TLS_VERIFY=`);
-    await resolves(d, "/var/run/docker.sock", "");
-    await resolves(d, "/a", "DOCKER_HOST=/a DOCKER_TLS_VERIFY=1");
-    await resolves(d, "https://a:1", "DOCKER_HOST=a:1 DOCKER_TLS=1");
-    await resolves(d, "https://a:1 /h/.docker/ca.pem", "DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=0");
-    await resolves(
-      d,
-      "https://a:1 /c/ca.pem",
-      "DOCKER_HOST=a:1 DOCKER_TLS_VERIFY=1 DOCKER_CONFIG=/c",
-    );
-    await resolves(
-      d,
-      "https://a:1 /p/ca.pem",
-      "DOCKER_HOST=a:1 DOCKER_CERT_PATH=/p DOCKER_CONFIG=/c",
-    );
-  });
-
-  scenario("TLS with no DOCKER_HOST chooses port 2376, as the docker command does", async (d) => {
-    await resolves(d, "https://localhost:2376 /h/.docker/ca.pem", "DOCKER_TLS_VERIFY=1");
-    await resolves(d, "https://localhost:2376", "DOCKER_TLS=1");
+      for (const variables of environments) {
+        const found = await d.output(`env -i HOME=/h ${variables} build/tests/endpoint`);
+        assert.equal(found, `${expected}\n`, variables);
+      }
   });
 
   scenario("it agrees on an API version, for a proxy that allows no other path", async (d) => {
@@ -82,24 +57,29 @@ suite("arguments and the environment", () => {
   });
 
   scenario("--since and --tail are read as the docker command reads them", async (d) => {
-    assert.equal(await asks(d, "-t", "-n", "5"), "5 null");
-    assert.equal(await asks(d, "--tail", "2", "--since", "0001-01-01T00:00:00Z"), "2 null");
+    async function asks(...flags) {
+      await d.follow(...flags, "web").ends(0);
+      const { searchParams } = d.requests.at(-1);
+      return `${searchParams.get("tail")} ${searchParams.get("since")}`;
+    }
+
+    d.run(d.create("web"), []);
+    d.env.TZ = "EST5";
+    assert.equal(await asks("-t", "-n", "5"), "5 null");
+    assert.equal(await asks("--tail", "2", "--since", "0001-01-01T00:00:00Z"), "2 null");
     for (const all of ["all", "-1"])
-      assert.equal(await asks(d, "--tail", all, "--since="), "null null");
+      assert.equal(await asks("--tail", all, "--since="), "null null");
     for (const time of [
       ...["2026-01-02T05:00:00Z", "2026-01-02T06:00:00+01:00", "2026-01-02T04:00-01:00"],
       ...["2026-01-02T05Z", "2026-01-02T00:00:00.0", "2026-01-02T00:00", "2026-01-02T00"],
       ...["2026-01-02", "2026-01-02-05:00", "1767330000"],
     ])
-      assert.equal(await asks(d, "--since", time), "null 1767330000.000000000", time);
-    assert.equal(
-      await asks(d, "--since=2026-01-02T03:04:05.000000006Z"),
-      "null 1767323045.000000006",
-    );
-    assert.equal(await asks(d, "--since", "1767330000.25"), "null 1767330000.250000000");
+      assert.equal(await asks("--since", time), "null 1767330000.000000000", time);
+    assert.equal(await asks("--since=2026-01-02T03:04:05.000000006Z"), "null 1767323045.000000006");
+    assert.equal(await asks("--since", "1767330000.25"), "null 1767330000.250000000");
     for (const duration of ["1h30m", "1.5h", "90m", "5400s", "5400000ms"]) {
       const before = Math.floor(Date.now() / 1000);
-      const now = Number((await asks(d, "--since", duration)).split(" ")[1]) + 5400;
+      const now = Number((await asks("--since", duration)).split(" ")[1]) + 5400;
       assert.ok(before <= now && now <= Date.now() / 1000, duration);
     }
   });
@@ -117,7 +97,7 @@ suite("arguments and the environment", () => {
 
   scenario("a name may start with a slash", async (d) => {
     d.run(d.create("web"), ["one"]);
-    assert.equal((await d.follow("/web").ends(0)).out, "/web | one\n");
+    assert.equal(await d.output("$FOLLOW /web"), "/web | one\n");
     await d.follow("", "/", "..").ends(1, /^(.*not a container's name\n){3}$/);
   });
 
@@ -126,23 +106,18 @@ suite("arguments and the environment", () => {
     const script = `make -s install PREFIX=$tmp/to >/dev/null && $tmp/to/bin/unmux-follow web &&
       cmp $tmp/to/share/man/man1/unmux-follow.1 programs/follow/unmux-follow.1 &&
       make -s uninstall PREFIX=$tmp/to >/dev/null && find $tmp/to -type f`;
-    assert.equal((await d.shell(script).ends(0)).out, "web | one\n");
+    assert.equal(await d.output(script), "web | one\n");
   });
 });
 
 suite("lines", () => {
   scenario("they are labelled, keep their stream, and end in a newline", async (d) => {
-    const names = [
-      "logs-interleaved",
-      "exec-seq20000",
-      "logs-long-nl-json-file",
-      "logs-tty-lookalike",
-    ];
+    const names = ["logs-interleaved", "logs-long-nl-json-file", "logs-tty-lookalike"];
     for (const name of [...names, "logs-no-newline-local"]) d.replay(name);
     const f = d.follow(...names, "logs-no-newline-local");
-    await f.ends(0, [1, 2, 3].map((n) => `logs-interleaved | err ${n}\n`).join(""));
-    for (const name of names) assert.equal(f.logOf(name), stdoutOf(name));
-    assert.equal(f.logOf("logs-no-newline-local"), "one\ntwo\n");
+    await f.ends(0, textOf([1, 2, 3].map((n) => `logs-interleaved | err ${n}`)));
+    for (const name of names) assert.equal(f.textAfter(`${name} | `), capture(`${name}.stdout`));
+    assert.equal(f.textAfter("logs-no-newline-local | "), "one\ntwo\n");
   });
 
   for (const [daemon, podman, headers, driver] of [
@@ -164,56 +139,39 @@ suite("lines", () => {
       await d.follow("web").shows([`${FRAGMENT}y`, "next"]);
     });
 
-  scenario(
-    "a line as long as the buffer is one line, and a longer one comes in parts",
-    async (d) => {
-      for (const tty of [false, true])
-        for (const [size, parts] of [
-          [262143, 1],
-          [262144, 1],
-          [300000, 2],
-        ]) {
-          const time = d.tick();
-          const texts = `${"x".repeat(size)}${tty ? "\r" : ""}\n`.match(/[^]{1,16384}/g);
-          const name = `${tty}${size}`;
-          d.run(d.create(name, { tty }), [...texts.map((text) => ({ text, time })), "end"]);
-          const { lines } = await d.follow(name).ends(0);
-          assert.equal(lines.length, parts + 1, name);
-          assert.equal(lines.join(""), `${"x".repeat(size)}end`);
-        }
-    },
-  );
+  for (const tty of [false, true])
+    scenario(`only a line longer than the buffer comes in parts, tty ${tty}`, async (d) => {
+      for (const size of [262143, 262144, 300000]) {
+        const time = d.tick();
+        const line = "x".repeat(size);
+        const texts = `${line}${tty ? "\r" : ""}\n`.match(/[^]{1,16384}/g);
+        d.run(d.create(`w${size}`, { tty }), [...texts.map((text) => ({ text, time })), "end"]);
+        const { lines } = await d.follow(`w${size}`).ends(0);
+        assert.equal(lines.length, size > 262144 ? 3 : 2);
+        assert.equal(lines.join(""), `${line}end`);
+      }
+    });
 
   scenario("an unfinished line is shown after a silence", async (d) => {
     const time = d.tick();
-    const print = (out, err) =>
-      d.print(web, [
-        { text: out, time },
-        { text: err, time, stream: 2 },
-      ]);
-    const web = d.start(d.create("web"));
+    const record = (stream, text) => ({ stream, text, time });
+    const web = d.start(d.create("web"), [record(1, "Name: "), record(2, "50%")]);
     const f = d.follow("-t", "web");
     const label = `web | ${stamp(time)}`;
-    print("Name: ", "50%");
     await until(() => f.err);
-    d.stop(print("me\n", "\n"));
+    d.stop(d.print(web, [record(1, "me\n"), record(2, "\n")]));
     await f.ends(0, `${label} 50%\n`);
     assert.equal(f.out, `${label} Name: \n${label} me\n`);
   });
 
-  scenario("podman: a stopped container's log is whole", async (d) => {
-    d.podman = true;
-    d.run(d.create("web"), count(1, 2000));
-    await (await d.follow("web").ends(0)).shows(count(1, 2000));
-  });
-
-  scenario("podman: so is that of one that floods and exits", async (d) => {
+  scenario("podman: a log is whole if its container floods and exits, and later too", async (d) => {
     d.podman = true;
     const web = d.start(d.create("web"), ["0"]);
     const f = d.follow("web");
     await f.shows(["0"]);
     d.stop(d.print(web, count(1, 5000)));
-    await (await f.ends(0)).shows(count(0, 5000));
+    await f.endsWith(count(0, 5000));
+    await d.follow("web").endsWith(count(0, 5000));
   });
 
   scenario("podman: a paused container is followed until it exits", async (d) => {
@@ -224,7 +182,7 @@ suite("lines", () => {
     await f.shows(["one"]);
     web.state.Paused = false;
     d.stop(d.print(web, ["two"]));
-    await (await f.ends(0)).shows(["one", "two"]);
+    await f.endsWith(["one", "two"]);
   });
 
   scenario("a job that removes itself ends well, unless podman cut its log", async (d) => {
@@ -235,7 +193,7 @@ suite("lines", () => {
       await f.shows(["0"]);
       d.remove(d.print(job, count(1, 5000)));
       if (podman) await f.ends(1, /removed before its log was read/);
-      else await (await f.ends(0)).shows(count(0, 5000));
+      else await f.endsWith(count(0, 5000));
     }
   });
 });
@@ -248,7 +206,7 @@ suite("the output", () => {
     const ours = /flood \| \d+ x{90}\n/g;
     await f.ends(0);
     assert.equal(f.out.match(ours).length, 20000);
-    assert.equal(f.out.replace(ours, ""), `${count(1, 10000).join("\n")}\n`);
+    assert.equal(f.out.replace(ours, ""), textOf(count(1, 10000)));
   });
 
   for (const [signal, status, width] of [
@@ -274,28 +232,25 @@ suite("the output", () => {
     await d.shell("$FOLLOW logs-interleaved >&-").ends(1, /stdout is closed/);
     await d.shell("$FOLLOW logs-interleaved 2>&- >/dev/null").ends(1);
     const f = await d.shell("$FOLLOW exec-seq20000 <&- 2>&-").ends(0);
-    assert.equal(f.logOf("exec-seq20000"), stdoutOf("exec-seq20000"));
+    assert.equal(f.textAfter("exec-seq20000 | "), capture("exec-seq20000.stdout"));
   });
 
   for (const lines of [3, 20000])
-    scenario(
-      `it ends with its reader, while a container is quiet after ${lines} lines`,
-      async (d) => {
-        d.flood("web", lines);
-        const script = `{ $FOLLOW web; echo $? >&2; } | { sleep 0.2 && head -n ${lines} >/dev/null; }`;
-        await d.shell(script).ends(0, "141\n");
-      },
-    );
+    scenario(`it ends with its reader, in a silence after ${lines} lines`, async (d) => {
+      d.flood("web", lines);
+      const reader = `{ sleep 0.2 && head -n ${lines} >/dev/null; }`;
+      await d.shell(`{ $FOLLOW web; echo $? >&2; } | ${reader}`).ends(0, "141\n");
+    });
 });
 
 suite("reports", () => {
-  const cutShort = (response, body) => response.write(body, () => response.destroy());
-  const inTwoParts = (response, body) =>
-    response.write(body.subarray(0, -9), () =>
-      setTimeout(() => response.end(body.subarray(-9)), 99),
-    );
+  async function inTwoParts(response, body) {
+    response.write(body.subarray(0, -9));
+    await sleep(99);
+    response.end(body.subarray(-9));
+  }
 
-  for (const [fault, capture, send, tty] of [
+  for (const [fault, name, send, tty] of [
     ["No such container", "missing"],
     ["daemon error: Error grabbing logs", "logs-error-local", inTwoParts],
     ["lost the daemon", "follow-daemon-killed", cutShort],
@@ -304,30 +259,29 @@ suite("reports", () => {
     ["unknown stream in a header at offset 0", "logs-tty-colour", undefined, false],
   ])
     scenario(`"${fault}" is reported by name, while others carry on`, async (d) => {
-      if (capture !== "missing") d.replay(capture, send, tty);
+      if (name !== "missing") d.replay(name, send, tty);
       d.replay("exec-seq20000");
-      const f = d.follow(capture, "exec-seq20000");
-      await f.ends(1, new RegExp(`^unmux-follow: ${capture}: ${fault}`, "m"));
+      const f = d.follow(name, "exec-seq20000");
+      await f.ends(1, new RegExp(`^unmux-follow: ${name}: ${fault}`, "m"));
       assert.equal(f.err.match(/^unmux-follow/gm).length, 1);
-      assert.equal(f.logOf("exec-seq20000"), stdoutOf("exec-seq20000"));
-      await d.follow("--reattach", capture).ends(1, new RegExp(fault)); // waiting cannot help
+      assert.equal(f.textAfter("exec-seq20000 | "), capture("exec-seq20000.stdout"));
+      await d.follow("--reattach", name).ends(1, new RegExp(fault)); // waiting cannot help
     });
 
   scenario("an HTTP error keeps its status, and 4 KiB of its message", async (d) => {
     for (const size of [2048, 99999]) {
-      scripted(d, `w${size}`, (response) => refuse(response, 500, "w".repeat(size)));
+      d.answer(`w${size}`, "w".repeat(size), (response, text) => refuse(response, 500, text));
       const message = "w".repeat(Math.min(size, 4096));
       await d.follow(`w${size}`).ends(1, `unmux-follow: w${size}: ${message} (HTTP 500)\n`);
     }
   });
 
   scenario("every line of a report is labelled", async (d) => {
-    scripted(d, "a", (response) => response.end(frame(3, "one\ntwo\n")));
-    scripted(d, "b", (response) => response.writeHead(502).end("Bad\nGateway %s\n"));
+    const error = "unmux-follow: a: daemon error:";
+    d.answer("a", frame(3, "one\ntwo\n"));
+    d.answer("b", "Bad\nGateway %s\n", (response, body) => response.writeHead(502).end(body));
     d.run(d.create("c\nd"), ["one"]);
-    await d
-      .follow("a")
-      .ends(1, "unmux-follow: a: daemon error: one\nunmux-follow: a: daemon error: two\n");
+    await d.follow("a").ends(1, `${error} one\n${error} two\n`);
     await d.follow("b").ends(1, "unmux-follow: b: Bad\nunmux-follow: b: Gateway %s (HTTP 502)\n");
     await d.follow("e\nf").ends(1, "unmux-follow: e?f: No such container (HTTP 404)\n");
     assert.equal((await d.follow("c\nd").ends(0)).out, "c?d | one\n");
@@ -343,17 +297,16 @@ suite("reports", () => {
   scenario("a daemon that never answers is reported, but a quiet log is not", async (d) => {
     const deaf = count(1, 40);
     const quiet = ["quiet", "shy"].map((name) => d.start(d.create(name)));
-    const serveLater = async (url, response) => {
-      await until(() => !quiet[1].state.Running);
+    quiet[1].serve = async (response, url) => {
+      await until(() => !quiet[1].state.Running); // not even its head comes
       d.serveLog(quiet[1], url, response);
     };
-    quiet[1].serve = (response, url) => serveLater(url, response); // not even its head comes
     d.intercept = (url) => /\/\d+\/json/.test(url.pathname);
     const f = d.follow("quiet", "shy", ...deaf);
     await until(() => f.err.split("\n").length > deaf.length);
     await sleep(1000);
     for (const c of quiet) d.stop(d.print(c, ["at last"]));
-    await f.ends(1, /^(unmux-follow: \d+: the daemon at .* did not answer in 10 s\n){40}$/);
-    await f.shows(["at last", "at last"]);
+    const reports = /^(unmux-follow: \d+: the daemon at .* did not answer in 10 s\n){40}$/;
+    await f.endsWith(["at last", "at last"], 1, reports);
   });
 });

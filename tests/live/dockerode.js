@@ -1,19 +1,14 @@
-// Usage: dockerode.js logs|exec CONTAINER [COMMAND...]
-// The package in docker-modem's place, called as dockerode's users call it.
+// Usage: dockerode.js CONTAINER SETTINGS
+// Runs a command through dockerode, with the package in docker-modem's place.
 "use strict";
 const Docker = require("dockerode");
 const { demuxStream } = require("unmux");
 
-async function main(kind, name, ...Cmd) {
-  const docker = new Docker({ socketPath: process.env.DOCKER_HOST.replace("unix://", "") });
-  const container = docker.getContainer(name);
+async function main(name, settings) {
+  const docker = new Docker({ socketPath: process.env.socket });
+  const exec = await docker.getContainer(name).exec(JSON.parse(settings));
   docker.modem.demuxStream = demuxStream;
-  const exec =
-    kind === "exec" && (await container.exec({ Cmd, AttachStdout: true, AttachStderr: true }));
-  const stream = await (exec
-    ? exec.start({ hijack: true })
-    : container.logs({ follow: true, stdout: true, stderr: true }));
-  docker.modem.demuxStream(stream, process.stdout, process.stderr);
+  docker.modem.demuxStream(await exec.start({ hijack: true }), process.stdout, process.stderr);
 }
 
 main(...process.argv.slice(2));

@@ -2,24 +2,17 @@
 "use strict";
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const { count, scenario, sleep, until } = require("./scenario.js");
+const { scenario } = require("./mock.js");
+const { count, sleep, until } = require("./scenario.js");
 
 const PIPE = 65536;
-
-// The processor time of a process, in clock ticks, and its peak memory in KiB.
-function usageOf({ child }) {
-  const fields = fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(" ");
-  const status = fs.readFileSync(`/proc/${child.pid}/status`, "utf8");
-  const ticks = Number(fields[13]) + Number(fields[14]);
-  return { ticks, peak: Number(status.match(/VmHWM:\s*(\d+)/)[1]) };
-}
 
 // At 1 MB/s, four pipes take 0.26 s. Whether one line is late depends on where the output stalls,
 // so many are sent.
 scenario("beside 50 floods, no quiet line waits for much more than the pipe", async (d, t) => {
   const floods = count(1, 50).map((name) => d.flood(name, Infinity).name);
   const quiet = d.start(d.create("quiet"));
-  await d.shell("mkfifo $tmp/pipe").ends(0);
+  await d.output("mkfifo $tmp/pipe");
   const pipe = fs.openSync(`${d.folder}/pipe`, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   const f = d.shell(`exec $FOLLOW ${floods.join(" ")} quiet >$tmp/pipe`);
   const buffer = Buffer.alloc(PIPE / 4);
@@ -43,13 +36,11 @@ scenario("beside 50 floods, no quiet line waits for much more than the pipe", as
   }
 
   for (let i = 0; i < 20; i++) await bytesBeforeALine(); // the floods are new too, at first
-  const { peak } = usageOf(f);
   let most = 0;
   for (let i = 0; i < 200; i++) most = Math.max(most, await bytesBeforeALine());
-  const growth = usageOf(f).peak - peak;
-  t.diagnostic(`at most ${most} bytes came first; memory was ${peak} KiB, and grew by ${growth}`);
+  t.diagnostic(`at most ${most} bytes came first, in ${f.usage.peakKib} KiB of memory`);
   assert.ok(most < 4 * PIPE);
-  assert.ok(peak + growth < 32768);
+  assert.ok(f.usage.peakKib < 32768);
 });
 
 scenario("2,000 containers attach a few at a time, and make events no dearer", async (d, t) => {
@@ -58,11 +49,11 @@ scenario("2,000 containers attach a few at a time, and make events no dearer", a
 
   async function costOfEvents(f, c) {
     const lines = f.lines.length;
-    const before = usageOf(f).ticks;
+    const before = f.usage.ticks;
     for (const { response } of d.subscribers) response.write(`${event}\n`.repeat(60000));
     d.run(c, ["after"]);
     await until(() => f.lines.length > lines);
-    const cost = usageOf(f).ticks - before;
+    const cost = f.usage.ticks - before;
     f.child.kill();
     await until(() => d.subscribers.size === 0);
     return cost;
@@ -75,8 +66,7 @@ scenario("2,000 containers attach a few at a time, and make events no dearer", a
   assert.ok(requestsFirst < 300, `${requestsFirst} requests came before the first line`);
   await d.lull();
   const inCrowd = await costOfEvents(crowd, d.find("c1")[0]);
-  const single = d.follow("--reattach", "c2");
-  await single.shows(["here"]);
+  const single = await d.reattach(["c2"], ["here"]);
   const alone = await costOfEvents(single, d.find("c2")[0]);
   t.diagnostic(`the events took ${inCrowd} clock ticks in a crowd, and ${alone} alone`);
   assert.ok(inCrowd < 3 * alone + 5);

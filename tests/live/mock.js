@@ -1,11 +1,10 @@
 // A mock of dockerd or podman, whose containers are started, rotated, damaged, renamed and removed
-// on cue. It listens on a unix socket in a folder of its own.
+// on cue. The tests of the follower and of the examples both use it.
 "use strict";
 const { once } = require("node:events");
-const fs = require("node:fs");
 const http = require("node:http");
 const https = require("node:https");
-const os = require("node:os");
+const { Scenario, capture, scenarioOn, sleep, until } = require("./scenario.js");
 
 const SECOND = 10n ** 9n;
 const NEVER = "0001-01-01T00:00:00Z";
@@ -28,7 +27,12 @@ const timeIn = (query, name) => BigInt((query.get(name) ?? "0").replace(".", "")
 const refuse = (response, status, message) =>
   response.writeHead(status).end(JSON.stringify({ message }));
 
-class Daemon {
+// Ways to send a prepared answer.
+const whole = (response, body) => response.end(body);
+const cutShort = (response, body) => response.write(body, () => response.destroy());
+const cutInHead = (response) => response.socket.end("HTTP/1.1 200 OK\r\nApi-Version: 1.41\r\nDock");
+
+class Mock extends Scenario {
   // Its behaviour.
   podman = false;
   refusesEvents = false;
@@ -47,10 +51,13 @@ class Daemon {
   containers = new Set();
   subscribers = new Set();
   servers = [];
-  folder = fs.mkdtempSync(`${os.tmpdir()}/unmux.`);
-  socket = `${this.folder}/socket`;
 
-  async listen(options = { path: this.socket }, tls = null) {
+  async open() {
+    super.open();
+    await this.listen({ path: this.socket });
+  }
+
+  async listen(options, tls = null) {
     const serve = this.serve.bind(this);
     const server = tls ? https.createServer(tls, serve) : http.createServer(serve);
     this.servers.push(server);
@@ -60,7 +67,27 @@ class Daemon {
 
   close() {
     for (const server of this.servers) server.close().closeAllConnections();
-    fs.rmSync(this.folder, { recursive: true });
+    super.close();
+  }
+
+  // Returns a follower that has shown these lines, and has then stopped asking.
+  async reattach(words, lines = []) {
+    const follower = this.follow("--reattach", ...words);
+    await until(() => this.requests.some((url) => url.pathname.endsWith("/json")));
+    await follower.shows(lines);
+    await this.lull();
+    return follower;
+  }
+
+  // A busy machine cannot pass for a lull, since a starved program is not asleep, and a starved
+  // mock reads its requests between any two samples.
+  async lull() {
+    for (let samples = 0; samples < 35; ) {
+      const before = this.requests.length;
+      await sleep(20);
+      if (this.requests.length > before) samples = 0;
+      else if (this.processes.every((p) => !p.isAlive || p.usage.isAsleep)) samples++;
+    }
   }
 
   tick() {
@@ -131,25 +158,34 @@ class Daemon {
     return this.start(this.create(name, { log: { length, at } }));
   }
 
-  // A running container whose log is a recorded answer. `send` may do other than send it whole.
-  replay(capture, send = (response, body) => response.end(body), tty = capture.includes("tty")) {
-    const body = fs.readFileSync(`corpus/captures/d20-${capture}.bin`);
-    return this.start(this.create(capture, { tty, serve: (response) => send(response, body) }));
+  // A running container whose log, like the output of any command in it, is a prepared answer.
+  answer(name, body, send = whole, tty = false) {
+    return this.start(this.create(name, { tty, serve: (response) => send(response, body) }));
   }
 
-  encode(c, url, { stream = 1, time, text }) {
-    const stamped = url.searchParams.has("timestamps") && !this.ignoresTimestamps && stream !== 3;
-    const payload = stamped ? `${stamp(time)} ${text}` : text;
-    return c.tty && !url.pathname.includes("/libpod/")
-      ? Buffer.from(payload)
-      : frame(stream, payload);
+  replay(name, send = whole, tty = name.includes("tty")) {
+    return this.answer(name, Buffer.from(capture(`${name}.bin`), "latin1"), send, tty);
+  }
+
+  cutLogs(c) {
+    for (const { response } of c.readers) response.destroy();
+  }
+
+  encode(c, url, records) {
+    const isRaw = c.tty && !url.pathname.includes("/libpod/");
+    const isStamped = url.searchParams.has("timestamps") && !this.ignoresTimestamps;
+    const encoded = records.map(({ stream = 1, time, text }) => {
+      const payload = isStamped && stream !== 3 ? `${stamp(time)} ${text}` : text;
+      return isRaw ? Buffer.from(payload) : frame(stream, payload);
+    });
+    return Buffer.concat(encoded);
   }
 
   serveLog(c, url, response) {
     const query = url.searchParams;
     const follows = query.get("follow") === "1";
     const since = timeIn(query, "since");
-    const until = timeIn(query, "until");
+    const latest = timeIn(query, "until");
     const log = c.log;
     let next = query.has("tail") ? Math.max(0, log.length - query.get("tail")) : 0;
     let end = follows ? Infinity : log.length;
@@ -164,29 +200,28 @@ class Daemon {
         size += record.text.length;
         if (record.time === DAMAGED.time) {
           end = next;
-          if (!this.hidesErrors)
-            batch.push(this.encode(c, url, { stream: 3, text: "Error grabbing logs: EOF\n" }));
-        } else if (record.time >= since && (!until || record.time <= until)) {
-          batch.push(this.encode(c, url, record));
+          if (!this.hidesErrors) batch.push({ stream: 3, text: "Error grabbing logs: EOF\n" });
+        } else if (record.time >= since && (!latest || record.time <= latest)) {
+          batch.push(record);
         }
       }
-      return Buffer.concat(batch);
+      return batch;
     };
     const send = () => {
       if (writing || response.destroyed || response.writableEnded) return;
-      const bytes = takeBatch();
-      if (next >= end) return response.end(Buffer.concat([bytes, ...stragglers]));
-      if (bytes.length === 0) return;
+      const batch = takeBatch();
+      if (next >= end) return response.end(this.encode(c, url, [...batch, ...stragglers]));
+      if (batch.length === 0) return;
       writing = true;
-      response.write(bytes, () => setImmediate(() => send((writing = false))));
+      response.write(this.encode(c, url, batch), () => setImmediate(() => send((writing = false))));
     };
     // Once a container is not running, podman sends what it can in a moment, and a few of the rest.
     const finish = () => {
       end = Math.min(end, log.length, this.podman ? next + BATCH : Infinity);
-      if (end < log.length - 2) stragglers = [this.encode(c, url, log.at(log.length - 2))];
+      if (end < log.length - 2) stragglers = [log.at(log.length - 2)];
       send();
     };
-    const reader = { send, finish, response };
+    const reader = { send, finish, response, url };
 
     response.flushHeaders();
     if (follows && (!c.state.Running || (this.podman && c.state.Paused))) return finish();
@@ -252,4 +287,6 @@ class Daemon {
   }
 }
 
-module.exports = { DAMAGED, Daemon, SECOND, frame, refuse, stamp };
+const scenario = scenarioOn(Mock);
+
+module.exports = { DAMAGED, SECOND, cutInHead, cutShort, frame, refuse, scenario, stamp };

@@ -37,9 +37,9 @@ SIDE_BY_SIDE = printf '%s\0' $1 | xargs -0 -P 0 -I {} sh -c 'log=$$({} 2>&1); st
 NODE_TEST := node --test-reporter=spec
 mock_tests = $(foreach file,$2,'FOLLOW=$1 $(NODE_TEST) $(file)')
 all_tests = $(call mock_tests,$1,$(wildcard tests/live/*.test.js)) \
-	'FOLLOW=$1 sh bench/daemons/dockerd.sh sh tests/live/daemon.sh' \
-	'FOLLOW=$1 sh bench/daemons/dockerd.sh sh tests/live/either.sh' \
-	'FOLLOW=$1 sh bench/daemons/podman.sh sh tests/live/either.sh'
+	'FOLLOW=$1 sh bench/daemons/dockerd.sh $(NODE_TEST) tests/live/dockerd.js' \
+	'FOLLOW=$1 sh bench/daemons/dockerd.sh $(NODE_TEST) tests/live/either.js' \
+	'FOLLOW=$1 sh bench/daemons/podman.sh $(NODE_TEST) tests/live/either.js'
 
 .PHONY: test-live test-libcurl test-libcurl-brief
 test-live: $(MOCK_NEEDS) $(DAEMON_NEEDS) build/tests/unmux-follow

@@ -2,18 +2,17 @@
 "use strict";
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const { refuse } = require("./mock.js");
-const { count, scenario, stdoutOf, suite, until } = require("./scenario.js");
+const { cutInHead, cutShort, refuse, scenario } = require("./mock.js");
+const { capture, count, suite, textOf, until } = require("./scenario.js");
 
 const LOOPBACK = { host: "127.0.0.1", port: 0 };
 
 // In the folder $tmp/NAME, one certificate is the authority, the daemon's and the client's.
 async function makeCertificate(d, name) {
-  const script = `mkdir "$tmp/${name}" && cd "$tmp/${name}" &&
+  await d.output(`mkdir "$tmp/${name}" && cd "$tmp/${name}" &&
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} \
       -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem 2>/dev/null &&
-    cp cert.pem ca.pem`;
-  await d.shell(script).ends(0);
+    cp cert.pem ca.pem`);
   return `${d.folder}/${name}`;
 }
 
@@ -27,26 +26,15 @@ async function useTls(d) {
   d.run(d.create("web"), ["one"]);
 }
 
-async function trustAnotherAuthority(d) {
-  fs.copyFileSync(
-    `${await makeCertificate(d, "wrong")}/ca.pem`,
-    `${d.env.DOCKER_CERT_PATH}/ca.pem`,
-  );
-}
-
 suite("transfers", () => {
   scenario("a slow reader loses nothing, even of a log that is cut", async (d) => {
     d.replay("exec-seq20000");
-    d.replay("follow-daemon-killed", (response, body) =>
-      response.write(body, () => response.destroy()),
-    );
+    d.replay("follow-daemon-killed", cutShort);
     const f = d.shell("$FOLLOW exec-seq20000 follow-daemon-killed | { sleep 0.5 && cat; }");
     await f.ends(0, /follow-daemon-killed: lost the daemon/);
-    assert.equal(f.logOf("exec-seq20000"), stdoutOf("exec-seq20000"));
-    assert.equal(
-      f.logOf("follow-daemon-killed").replaceAll("\n", ""),
-      stdoutOf("follow-daemon-killed"),
-    );
+    const beforeTheCut = f.textAfter("follow-daemon-killed | ").replaceAll("\n", "");
+    assert.equal(beforeTheCut, capture("follow-daemon-killed.stdout"));
+    assert.equal(f.textAfter("exec-seq20000 | "), capture("exec-seq20000.stdout"));
   });
 
   for (const transport of ["a socket", "TLS"])
@@ -64,10 +52,7 @@ suite("transfers", () => {
 
   scenario("a cut inside the HTTP headers is a fault, or with --reattach a retry", async (d) => {
     const web = d.run(d.create("web"), count(1, 100));
-    const cutHead = (url, response) =>
-      url.pathname.endsWith("/logs") &&
-      response.socket.end("HTTP/1.1 200 OK\r\nApi-Version: 1.41\r\nDock");
-    d.intercept = cutHead;
+    d.intercept = (url, response) => url.pathname.endsWith("/logs") && cutInHead(response);
     await d.follow("web").ends(1, /web: (lost|cannot reach) the daemon/);
     const f = d.follow("--reattach", web.Id);
     await until(() => f.err);
@@ -77,11 +62,10 @@ suite("transfers", () => {
 
   scenario("an outage is reported once, and no line is lost or repeated", async (d) => {
     const web = d.start(d.create("web"), ["one"]);
-    const f = d.follow("--reattach", web.Id);
-    await f.shows(["one"]);
+    const f = await d.reattach([web.Id], ["one"]);
     let refusals = 3;
     d.intercept = (url, response) => refusals-- > 0 && refuse(response, 503, "Starting");
-    for (const { response } of web.readers) response.destroy();
+    d.cutLogs(web);
     d.print(web, ["two"]);
     await f.shows(["one", "two"]);
     d.stop(web);
@@ -101,15 +85,15 @@ suite("transfers", () => {
       const c = d.run(d.create(name, { tty: name % 4 === 0 }), lines);
       c.serve = (response, url) => {
         const tail = c.log.slice(-url.searchParams.get("tail"));
-        const body = Buffer.concat(tail.map((record) => d.encode(c, url, record)));
+        const body = d.encode(c, url, tail);
         seed = (seed * 48271) % 0x7fffffff;
         if (tail.length === 1 || cuts-- <= 0) response.end(body);
-        else response.write(body.subarray(0, 1 + (seed % body.length)), () => response.destroy());
+        else cutShort(response, body.subarray(0, 1 + (seed % body.length)));
       };
     }
     const f = d.follow("--reattach", ...names);
     await until(() => f.lines.length >= names.length * lines.length);
-    for (const name of names) assert.equal(f.logOf(name), `${lines.join("\n")}\n`);
+    for (const name of names) assert.equal(f.textAfter(`${name} | `), textOf(lines));
     assert.doesNotMatch(f.err, /(?<!trying again)\n/);
   });
 
@@ -133,29 +117,20 @@ suite("transfers", () => {
     }
   });
 
-  scenario("TLS trusts ca.pem, and not the folder that libcurl was built with", async (d) => {
+  scenario("TLS trusts only ca.pem, and a wrong or missing one ends even --reattach", async (d) => {
     await useTls(d);
-    const script =
-      "mkdir $tmp/system && cp $tmp/right/ca.pem $tmp/system && openssl rehash $tmp/system";
-    await d.shell(script).ends(0);
+    await makeCertificate(d, "wrong");
+    await d.output("cd $tmp && mkdir system && cp right/ca.pem system && openssl rehash system");
     d.env.CA_FOLDER = `${d.folder}/system`;
     d.env.LD_PRELOAD = `${process.cwd()}/build/tests/ca_folder.so`;
-    await d.follow("web").shows(["one"]);
-    await trustAnotherAuthority(d);
+    await d.follow("web").endsWith(["one"]);
+    await d.output("cp $tmp/wrong/ca.pem $tmp/right");
     await d.follow("web").ends(1, /certificate/);
+    await d.follow("--reattach", "web").ends(1, /certificate/);
+    await d.shell("DOCKER_TLS_VERIFY= DOCKER_TLS=1 $FOLLOW web").endsWith(["one"]);
+    await d.output("rm $tmp/right/ca.pem");
+    await d.follow("--reattach", "web").ends(1, /right\/ca\.pem/);
   });
-
-  scenario(
-    "a wrong or missing ca.pem ends even --reattach, unless nothing is verified",
-    async (d) => {
-      await useTls(d);
-      await trustAnotherAuthority(d);
-      await d.follow("--reattach", "web").ends(1, /certificate/);
-      await d.shell("DOCKER_TLS_VERIFY= DOCKER_TLS=1 $FOLLOW web").shows(["one"]);
-      fs.rmSync(`${d.env.DOCKER_CERT_PATH}/ca.pem`);
-      await d.follow("--reattach", "web").ends(1, /right\/ca\.pem/);
-    },
-  );
 });
 
 // Node.js accepts one connection in each pass of its loop, and other scenarios make those passes
