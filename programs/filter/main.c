@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "io.h"
+#include "programs/common/stdout.h"
 #include "stray.h"
 #include "unmux_lines.h"
 
@@ -141,6 +142,8 @@ static int verdict(void)
         io_tellf(" (%" PRIu32 " more expected)", decoder.remaining);
     if (error == UNMUX_CUT_HEADER && decoder.mode == UNMUX_AUTO)
         io_tellf(" (if this is TTY output, use --raw)");
+    if (error == UNMUX_BAD_STREAM && decoder.offset > 0)
+        io_tellf(" (was the capture edited, or saved as text?)");
     io_tellf("\n");
     if (error == UNMUX_CUT_HEADER || error == UNMUX_CUT_PAYLOAD)
         return EXIT_TRUNCATED;
@@ -152,10 +155,11 @@ static int verdict(void)
 int main(int argc, char **argv)
 {
     static uint8_t out_line[LINE_CAPACITY], err_line[LINE_CAPACITY];
-    const options o = parse_options(argc, argv);
     void (*decode)(unmux_input) = write_payloads;
     unmux_input in;
 
+    atexit(check_stdout);
+    const options o = parse_options(argc, argv);
     if (o.list)
         decode = write_list;
     if (o.lines)

@@ -44,13 +44,6 @@ static const struct option flags[] = {{"framed", no_argument, NULL, 'f'},
                                       {"version", no_argument, NULL, 'V'},
                                       {NULL, 0, NULL, 0}};
 
-static _Noreturn void print_and_exit(const char *text)
-{
-    if (fputs(text, stdout) == EOF || fflush(stdout) == EOF)
-        err(EXIT_IO, "standard output");
-    exit(EXIT_SUCCESS);
-}
-
 static void set_mode(options *o, unmux_mode mode)
 {
     if (o->mode != UNMUX_AUTO && o->mode != mode)
@@ -98,9 +91,11 @@ options parse_options(int argc, char **argv)
             o.lines = o.details = true;
             break;
         case 'h':
-            print_and_exit(help);
+            fputs(help, stdout);
+            exit(EXIT_SUCCESS);
         case 'V':
-            print_and_exit("unmux " UNMUX_VERSION "\n");
+            puts("unmux " UNMUX_VERSION);
+            exit(EXIT_SUCCESS);
         default:
             errx(EXIT_USAGE, "see --help");
         }

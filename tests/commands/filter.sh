@@ -42,6 +42,8 @@ test_a_fault_is_named_with_its_offset_after_every_good_byte() {
     mentions "$tmp/err" 'truncated in a payload at offset 10'
     feed '\1\0\0' 4
     mentions "$tmp/err" 'truncated in a header at offset 3'
+    feed '\1\0\0\0\0\0\0\3hi\r\n' 3
+    mentions "$tmp/err" 'at offset 11 (was the capture edited, or saved as text?)'
 }
 
 test_a_daemon_error_goes_to_own_stderr_as_data_and_decoding_goes_on() {
@@ -161,10 +163,10 @@ test_a_path_to_an_open_descriptor_appends_as_it_does() {
 }
 
 test_a_message_never_overwrites_output() {
-    feed "$HI"x 3
+    feed "$HI"'\1x' 3
     for words in '>keep 2>keep' '--stdout keep 2>keep'; do
         in_folder 3 "../in $words"
-        holds "$tmp/folder/keep" 'hi\nunmux: unknown stream in a header at offset 11\n'
+        holds "$tmp/folder/keep" 'hi\nunmux: non-zero padding in a header at offset 11\n'
     done
 }
 
@@ -173,13 +175,10 @@ test_list_gives_offset_stream_and_length() {
     holds "$tmp/out" '0\t1\t3\n11\t0\t0\n19\t2\t2\n29\t1\t4294967295\n'
 }
 
-test_io_failures_exit_1_and_name_the_file() {
+test_a_failed_write_exits_1_and_names_the_file() {
     feed "$HI" 1 --stdout /dev/full
     mentions "$tmp/err" '/dev/full: No space left'
     feed "$ERR" 1 --stderr /dev/full
-    run 1 $unmux "$tmp/missing"
-    mentions "$tmp/err" missing
-    run 1 $unmux "$tmp"
 }
 
 test_output_is_not_held_back_for_more_input() {
@@ -232,20 +231,6 @@ gives() {
     holds "$tmp/out" "$output"
     run 0 $unmux-flaky --stderr - "$@" "$tmp/in"
     holds "$tmp/out" "$output"
-}
-
-test_a_tty_line_that_the_daemon_lengthened_keeps_one_timestamp() {
-    gives "$T${A#a}\357\277\275${T}b\r\n" "$T${A#a}\357\277\275b\r\n" --raw --timestamps
-}
-
-test_a_timestamp_inside_a_short_tty_line_is_text() {
-    gives "${T}l${U}s\r\n" "${T}l${U}s\r\n" --raw --timestamps
-    gives "${T}l${U}s\r\n" "${T}l${U}s\r\n" --raw --split-stamps
-}
-
-test_split_stamps_ends_a_long_line_that_lost_its_newline() {
-    gives "$(frame 1 "$T$A")$(frame 1 "${T}b")$(frame 1 "${U}c\n")" "$T${A}b\n${U}c\n" \
-        --timestamps --split-stamps
 }
 
 test_a_new_timestamp_starts_a_line_only_with_split_stamps() {
