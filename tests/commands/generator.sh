@@ -3,42 +3,23 @@
 . tests/common.sh
 gen=build/unmux-gen
 
-test_streams_have_the_size_asked_for_and_depend_on_the_seed() {
-    for workload in tiny logs bulk empty huge long-lines tty stamped; do
-        $gen $workload --size 200K >"$tmp/a"
-        assertEquals 204800 "$(wc -c <"$tmp/a")"
-        run 0 $gen $workload --size 200K
-        same "$tmp/out" "$tmp/a"
-        assertNotEquals "$(cksum <"$tmp/a")" "$($gen $workload --size 200K --seed 2 | cksum)"
-    done
-}
-
-test_logs_have_a_median_of_90_bytes_and_a_tenth_on_stderr() {
-    $gen logs --size 4M | build/unmux --list | sort -nk3 >"$tmp/list"
-    assertEquals '1 1' "$(awk '{ size[NR] = $3; err += $2 == 2 } END { m = size[int(NR / 2)]
-        print (m >= 88 && m <= 92), (err > NR * 0.09 && err < NR * 0.11) }' "$tmp/list")"
-}
-
-test_long_lines_are_cut_and_timestamped_as_by_dockerd() {
-    $gen long-lines >"$tmp/in"
-    assertEquals 16415 "$(build/unmux --list "$tmp/in" | sed '$d' | cut -f3 | sort -n | tail -1)"
-    run 0 build/unmux --timestamps --stderr - "$tmp/in"
-    assertEquals "$(wc -l <"$tmp/out")" "$(grep -o 2026-01-01T "$tmp/out" | wc -l)"
-}
-
-test_each_stamped_line_is_one_frame_with_dockerds_timestamp() {
-    $gen stamped --expect-stdout "$tmp/both" --expect-stderr "$tmp/both" >"$tmp/in"
-    assertEquals "$(build/unmux --list "$tmp/in" | wc -l)" \
-        "$(grep -cE '^2026-01-01T00:00:00\.[0-9]{9}Z ' "$tmp/both")"
-}
-
-test_the_seed_chooses_the_damage() {
-    seed=0
-    for fault in 'unknown stream' padding 'truncated in a header' '(8 more' '(4294967287 more'; do
-        $gen damaged --size 1K --seed $seed | build/unmux >/dev/null 2>"$tmp/err"
-        mentions "$tmp/err" "$fault"
-        seed=$((seed + 1))
-    done
+# Users' results depend on these bytes, so the sums never change. Five seeds give every damage.
+test_each_workload_gives_the_bytes_that_it_always_has() {
+    while read -r workload sum; do
+        for seed in 0 1 2 3 4; do $gen "$workload" --size 200K --seed $seed; done >"$tmp/streams"
+        assertEquals "$workload" "$sum" "$(cksum <"$tmp/streams")"
+    done <<'END'
+tiny 1373446220 1024000
+logs 4064258485 1024000
+bulk 218265837 1024000
+empty 1103663526 1024000
+huge 2531126682 1024000
+long-lines 1442851071 1024000
+tty 3975159515 1024000
+damaged 3007721683 1023989
+stamped 1471112738 1024000
+END
+    assertEquals 'the defaults' "$($gen logs --size 1M --seed 1 | cksum)" "$($gen logs | cksum)"
 }
 
 test_mistakes_are_named() {
