@@ -44,8 +44,9 @@ class Run:
 
     def cut_short(self, *names: str) -> list[float]:
         """The lengths of the waits that were unfinished when the run closed."""
+        closed = self["closed"]
         waits = (wait for name in names for wait in self.waits(name))
-        return [(ended - due) / 1000 for due, ended in waits if ended == self["closed"]]
+        return [(closed - due) / 1000 for due, ended in waits if ended == closed]
 
     def count(self) -> Figures:
         seconds = self.settings.milliseconds / 1000

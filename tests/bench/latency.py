@@ -8,6 +8,8 @@ import unittest
 from pathlib import Path
 
 TOP = Path.cwd()
+LATENCY = TOP / "build/latency"
+MAKE_LATENCY = f"/usr/bin/python3 -B {TOP}/bench/latency/compare.py"
 CAPTURES = TOP / "corpus/captures"
 FRAME = b"\1\0\0\0\0\0\0\2a\n"
 
@@ -18,7 +20,7 @@ class Latency(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def latency(self, flags, status=0, program=f"{TOP}/build/latency"):
+    def latency(self, flags, status=0, program=LATENCY):
         """Keeps what was printed in `self.text`, and returns the CSV file's rows."""
         command = f"{program} --milliseconds 30 --repeats 1 --csv rows.csv {flags} 2>&1"
         done = subprocess.run(command, shell=True, cwd=self.folder, stdout=subprocess.PIPE)
@@ -82,7 +84,7 @@ class Latency(unittest.TestCase):
         self.assertIn("of one-read", self.text)
 
     def test_time_that_is_taken_from_a_core_is_measured(self):
-        on_one_core = f"taskset -c {max(os.sched_getaffinity(0))} {TOP}/build/latency"
+        on_one_core = f"taskset -c {max(os.sched_getaffinity(0))} {LATENCY}"
         flags = "--connections 2 --sink-ns 100000 --milliseconds 200 --drains greedy"
         [row] = self.latency(flags, program=on_one_core)
         self.assert_within(2, row["stolen_percent"], 100)
@@ -105,7 +107,7 @@ class Latency(unittest.TestCase):
     def test_a_load_of_ones_own_gets_one_table_one_answer_and_a_picture(self):
         (self.folder / "build/results").mkdir(parents=True)
         load = f"--input {CAPTURES}/d20-exec-interleaved.bin --rate 50000 --sink-ns 5000"
-        self.latency(load, program=f"/usr/bin/python3 -B {TOP}/bench/latency/compare.py")
+        self.latency(load, program=MAKE_LATENCY)
         self.assertEqual(self.text.count("\nstrategy "), 1)
         self.assertEqual(self.text.count("\nAnswer"), 1)
         self.assertNotRegex(self.text, r"\b(timed|fair|1000 lines)\b")
@@ -140,11 +142,16 @@ class Latency(unittest.TestCase):
             self.latency(flags, status)
             self.assertIn(message, self.text)
 
+    def test_a_mistyped_flag_leaves_the_last_results_alone(self):
+        (self.folder / "rows.csv").write_text("kept")
+        self.latency("--rte 1000", 2, MAKE_LATENCY)
+        self.assertEqual((self.folder / "rows.csv").read_text(), "kept")
+
     def test_too_few_descriptors_are_named_and_the_rest_goes_on(self):
-        self.latency("", 1, f"ulimit -n 64 && {TOP}/build/latency")
+        self.latency("", 1, f"ulimit -n 64 && {LATENCY}")
         self.assertIn("raise ulimit -n", self.text)
         flags = "--scenario attach,backlog --drains timed"
-        [row] = self.latency(flags, 0, f"ulimit -n 1024 && {TOP}/build/latency")
+        [row] = self.latency(flags, 0, f"ulimit -n 1024 && {LATENCY}")
         self.assertEqual(row["scenario"], "backlog")
         self.assertIn("skipping attach", self.text)
 
