@@ -64,8 +64,7 @@ PROFILE := -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-r
 # few values that the kernel looks for.
 EDGES := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
 AFL_KERNEL_ONLY := AFL_LLVM_ALLOWLIST=fuzz/engines/afl.allowlist
-WRAPS := -Wl,--wrap=main,--wrap=LLVMFuzzerTestOneInput \
-	-Wl,--wrap=fuzz_fail,--wrap=fuzz_fail_number,--wrap=fuzz_fail_bytes
+WRAPS := -Wl,--wrap=LLVMFuzzerTestOneInput
 export AFL_QUIET := 1
 
 ifdef LIB_FUZZING_ENGINE
@@ -74,7 +73,7 @@ LIBFUZZER := build/fuzz/custom
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(CC),,,,$(LIBFUZZER_MUTATOR),$$(CXX) $$(CXXFLAGS) $$(LIB_FUZZING_ENGINE)))
 else
 $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),yes,\
-	$(LIBFUZZER_MUTATOR) $(addprefix fuzz/engines/,feedback.c survive.c triage.c trial.c minimise.c),\
+	$(LIBFUZZER_MUTATOR) fuzz/engines/survive.c fuzz/engines/trial.c,\
 	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 endif
 $(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,,\

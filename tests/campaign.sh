@@ -10,12 +10,13 @@ oneTimeSetUp() {
     export FUZZ_TARGET=decode FUZZ_SECONDS=1
 }
 
-corpus_size() {
-    find $work/corpus -type f | wc -l
+setUp() {
+    rm -rf build/campaign corpus/seeds/decode
+    cp -R "$top/corpus/seeds/decode" corpus/seeds
 }
 
-finding_size() {
-    sed -n 's/^FINDING in .* (\([0-9]*\) bytes)/\1/p' "$tmp/out" | head -n 1
+corpus_size() {
+    find $work/corpus -type f | wc -l
 }
 
 has_moved() {
@@ -31,18 +32,23 @@ page() {
     tail -n 1 "$tmp/out" | sed 's/^Coverage and findings: //'
 }
 
+# Usage: replay STATUS   Runs the command that the last campaign printed.
+replay() {
+    run "$1" sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)"
+}
+
 test_both_engines_add_to_one_corpus_that_clean_keeps() {
-    mv corpus/seeds "$tmp/seeds"
-    mkdir -p build/campaign
+    rm -r corpus/seeds/decode && mkdir -p build/campaign
     old_row=afl,time,address,1.0,5,1,1,0,2026-01-01T00:00:00Z,7.9,6.7
     printf '%s\n' engine,target,sanitizer,seconds,executions,edges,corpus,findings,date,lines_percent,branches_percent \
         $old_row >$history
     run 0 make -j2 fuzz-afl
     first=$(corpus_size)
-    assertTrue "[ $first -gt 1 ]"
+    assertTrue "[ $first -gt 2 ]"
     run 0 make fuzz FUZZ_JOBS=2
     mentions "$(page)" '<img src="decode.svg"'
     mentions "$(dirname "$(page)")/decode.svg" 'Branches reached'
+    mentions "$(dirname "$(page)")/decode/index.html" unmux.c
     second=$(corpus_size)
     assertTrue "[ $second -gt $first ]"
     cp -pR build/fuzz build/flags "$tmp"
@@ -50,22 +56,25 @@ test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mv "$tmp/fuzz" "$tmp/flags" build # to spare the other tests a build
     assertEquals "$second" "$(corpus_size)"
     assertEquals 'afl libfuzzer' "$(awk -F, -v id="$(sh fuzz/campaign/kernel-id.sh)" \
-        '$5 > 0 && $10 > 0 && $11 > 0 && $12 > 0 && $13 == id && $14 > 0 && $18 > 0 { print $1 }' $history | xargs)"
-    assertEquals "$old_row,,,,,,," "$(sed -n 2p $history)"
-    mv "$tmp/seeds" corpus/seeds
+        '$5 && $10 && $11 && $12 && $13 == id && $14 && $18 && $19 == id { print $1 }' $history | xargs)"
+    assertEquals "$old_row,,,,,,,," "$(sed -n 2p $history)"
 }
 
-test_progress_moves_and_what_ran_is_recorded_after_a_signal() {
+test_campaigns_share_a_target_and_each_records_what_ran_after_a_signal() {
+    rm -r corpus/seeds/decode
+    run 0 make -j2 build/fuzz/afl-mutator.so build/fuzz/afl-address/decode fuzz-targets build/fuzz/coverage/decode
     for way in fuzz:INT fuzz-afl:HUP fuzz:TERM; do
-        rm -f $history
         # As a terminal does, timeout passes the signal to its whole process group.
-        timeout 120 make -j2 "${way%:*}" FUZZ_SECONDS=600 >"$tmp/$way" 2>&1 &
+        timeout 120 make "${way%:*}" FUZZ_SECONDS=600 >"$tmp/$way" 2>&1 &
+        echo $! >"$tmp/$way.pid"
         eventually has_moved "$tmp/$way"
-        kill -"${way#*:}" $!
-        wait $! 2>/dev/null
-        eventually grep -q '^Coverage and findings: ' "$tmp/$way"
-        assertTrue "$way" "[ $(column executions $history) -gt 0 ]"
     done
+    for way in fuzz:INT fuzz-afl:HUP fuzz:TERM; do
+        kill -"${way#*:}" "$(cat "$tmp/$way.pid")"
+        eventually grep -q '^Coverage and findings: ' "$tmp/$way"
+    done
+    wait
+    assertEquals 'libfuzzer afl libfuzzer' "$(awk -F, 'NR > 1 && $5 > 0 { print $1 }' $history | xargs)"
 }
 
 test_a_default_campaign_gives_proved_code_less_time() {
@@ -76,7 +85,7 @@ test_a_default_campaign_gives_proved_code_less_time() {
 }
 
 test_pruning_loses_no_coverage_and_no_named_input() {
-    mv corpus/seeds "$tmp/seeds"
+    rm -r corpus/seeds/decode
     run 0 make -j2 fuzz
     reached=$(column target_branches_reached $history)
     before=$(corpus_size)
@@ -85,18 +94,15 @@ test_pruning_loses_no_coverage_and_no_named_input() {
     assertTrue "[ $(corpus_size) -lt $before ] && [ -f $work/corpus/mine ]"
     run 0 make fuzz
     assertTrue "[ $(column target_branches_at_start $history) -ge $reached ]"
-    mv "$tmp/seeds" corpus/seeds
 }
 
 test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     code_block sh docs/fuzzing.md 3 >"$tmp/steps"
-    mv corpus/seeds "$tmp/seeds"
+    rm -r corpus/seeds/decode
     for steps in "sh $tmp/steps" 'make fuzz-afl FUZZ_MAX_FAILURES=1'; do
         rm -rf build/campaign
         run 2 env FUZZ_SECONDS=300 FUZZ_MINIMISE_SECONDS=300 sh -c "$steps"
-        mentions "$tmp/out" 'FINDING in decode'
-        replay=$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)
-        run 2 sh -c "$replay"
+        replay 2
         mentions "$tmp/err" 'cuts the header at offset'
         mentions "$tmp/err" 'CHECK failed'
     done
@@ -117,14 +123,13 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     assertEquals 'large findings' '' "$(find $work/findings -type f -size +63c)"
 
     cp "$top/kernel/unmux.c" kernel
-    run 0 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out")"
-    rm -r corpus/seeds && mv "$tmp/seeds" corpus/seeds
+    replay 0
 }
 
 test_the_example_decoder_passes_on_both_engines() {
     for goal in fuzz fuzz-afl; do
         run 0 make -j2 $goal FUZZ_DECODER=fuzz/adapter/example.c
-        mentions "$(page)" '>fuzz/adapter/example.c</a>'
+        mentions "$(page)" 'in fuzz/adapter/example.c'
     done
 }
 
@@ -140,7 +145,7 @@ faulty_decoder() {
 test_a_users_decoder_is_held_to_the_reference() {
     faulty_decoder 's/sink(h\[0\], data, used)/sink(h[0], data, used - (used > 1))/' 'CHECK failed' '  expected  '
     faulty_decoder 's/return d.filled == 0 && /return /' 'succeeded == well_formed'
-    run 2 sh -c "$(sed -n 's/^Replay it with: //p' "$tmp/out" | head -n 1)"
+    replay 2
     mentions "$tmp/err" 'input truncated in a header'
 
     sed -i 's/is_strict = true/is_strict = false/' "$tmp/mine.c"
@@ -154,7 +159,7 @@ two_bugs='s/sink(h\[0\], data, used);/volatile int table[2] = {0}, big = 0x7ffff
 test_two_bugs_are_each_reported_once_and_their_bytes_stay_text() {
     sed "$two_bugs" fuzz/adapter/example.c >"$tmp/mine.c"
     mine=build/campaign/adapter/corpus
-    mv corpus/seeds "$tmp/seeds"
+    rm -r corpus/seeds/decode
     for goal in fuzz-afl fuzz; do
         rm -rf build/campaign/adapter
         run 2 make -j2 $goal FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=2
@@ -162,18 +167,15 @@ test_two_bugs_are_each_reported_once_and_their_bytes_stay_text() {
         assertEquals 1 "$(grep -c '<h3>.*stack-buffer-overflow in feed' "$(page)")"
         assertEquals 1 "$(grep -c '<h3>.*mine.c:[0-9:]* runtime error: signed' "$(page)")"
     done
-    mv "$tmp/seeds" corpus/seeds
 
     rm -r build/campaign/adapter && mkdir -p $mine
     { head -c 32 /dev/zero && printf '\2\0\0\0\0\0\0\10<script>'; } >"$tmp/markup"
     name=$(sha1sum <"$tmp/markup" | cut -c 1-40)
     cp "$tmp/markup" "$mine/$name"
-    mv corpus/seeds "$tmp/seeds"
     run 2 make fuzz FUZZ_DECODER="$tmp/mine.c" FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE=no
     mentions "$(page)" '|&lt;script&gt;|'
     run 0 make fuzz-prune FUZZ_DECODER="$tmp/mine.c"
     same "$tmp/markup" "$mine/$name"
-    mv "$tmp/seeds" corpus/seeds
 }
 
 frame_buffer='s/sink(h\[0\], data, used);/static uint8_t frame[16384]; \
@@ -206,8 +208,9 @@ fails_on_a_capture() {
 
 test_a_large_finding_shrinks_by_frames_and_minimising_stops_in_time() {
     fails_on_a_capture 's/data, used);/data, used % 512);/' long-lines 300
+    size=$(sed -n 's/^FINDING in .* (\([0-9]*\) bytes)/\1/p' "$tmp/out")
     assertTrue 'a head, the shortest frame that fails, and a frame that shows the loss' \
-        "[ $(finding_size) -le $((32 + 8 + 512 + 9)) ]"
+        "[ $size -le $((32 + 8 + 512 + 9)) ]"
 
     fails_on_a_capture "$frame_table" tiny 2
     mentions "$tmp/out" 'Minimising stopped early'
@@ -239,33 +242,22 @@ test_oss_fuzz_can_build_the_targets() {
     mentions "$tmp/err" 'Done 1000 runs'
 }
 
-# Usage: mutants_of FILE
-mutants_of() {
-    /usr/bin/python3 -B -c 'import pathlib, sys, fuzz.mutants.generate as generate
-print(*generate.mutants_of(pathlib.Path(sys.argv[1])), sep="\n")' "$1" | cut -d : -f 2-
-}
-
-test_each_kind_of_mutant_is_generated_and_comments_and_strings_are_not() {
-    printf '%s\n' '/* 1 < 2 */' 'int f(int *a)' '{' '    g("3 + 4");' '    if (*a < b)' \
-        '        return *a * 2;' '    return c;' '}' >"$tmp/f.c"
-    mutants_of "$tmp/f.c" >"$tmp/made"
-    cat >"$tmp/wanted" <<'END'
-4: {{g("3 + 4") => (void)0}};
-5: if ({{*a < b => true}})
-5: if ({{*a < b => false}})
-5: if (*a {{< => <=}} b)
-5: if (*a {{< => >=}} b)
-6: {{return *a * 2 => (void)0}};
-6: return *a {{* => /}} 2;
-6: return *a * {{2 => (2 + 1)}};
-6: return *a * {{2 => (2 - 1)}};
-END
-    same "$tmp/made" "$tmp/wanted"
-}
-
-test_only_the_private_part_of_a_header_is_mutated() {
-    printf '%s\n' '#define A 1' '/* ---- Private ---- */' '#define B_ true' >"$tmp/f.h"
-    assertEquals '3: #define B_ {{true => false}}' "$(mutants_of "$tmp/f.h")"
+test_each_kind_of_mutant_is_generated_but_only_in_private_code() {
+    printf '%s\n' '#define A 1' '/* ---- Private: 1 < 2 */' 'int f(int *a)' '{' '    g("3 + 4");' \
+        '    if (*a < b)' '        return *a * 2;' '    return c ? d : e;' '}' >"$tmp/f.h"
+    run 0 /usr/bin/python3 -B -c 'import pathlib, sys, fuzz.mutants.generate as generate
+print(*generate.mutants_of(pathlib.Path(sys.argv[1])), sep="\n")' "$tmp/f.h"
+    assertEquals '5: {{g("3 + 4") => (void)0}};
+6: if ({{*a < b => true}})
+6: if ({{*a < b => false}})
+6: if (*a {{< => <=}} b)
+6: if (*a {{< => >=}} b)
+7: {{return *a * 2 => (void)0}};
+7: return *a {{* => /}} 2;
+7: return *a * {{2 => (2 + 1)}};
+7: return *a * {{2 => (2 - 1)}};
+8: return c{{ ? => || true ?}} d : e;
+8: return c{{ ? => && false ?}} d : e;' "$(cut -d : -f 2- "$tmp/out")"
 }
 
 test_a_file_is_scored_by_a_sample_and_only_if_it_passes_as_it_is() {
@@ -318,6 +310,13 @@ test_the_kernels_id_follows_its_code_but_not_its_comments_or_version() {
         other=$(id_after "$edit")
         assertTrue "$edit" "[ ${#other} = ${#id} ] && [ '$other' != $id ]"
     done
+}
+
+test_a_targets_id_follows_its_program_too() {
+    before=$(sh fuzz/campaign/kernel-id.sh stray)
+    echo 'int more;' >>programs/filter/stray.c
+    assertNotEquals "$before" "$(sh fuzz/campaign/kernel-id.sh stray)"
+    cp "$top/programs/filter/stray.c" programs/filter
 }
 
 test_a_bad_setting_is_named() {

@@ -1,140 +1,107 @@
-"""Runs a campaign. Exits 1 if anything was found.
+"""Runs a campaign, and writes its table and its page. Exits 1 if anything was found.
 
 Usage: campaign libfuzzer|afl TARGET...
 """
 import os
 import sys
+import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import jinja2
 
 from . import settings, signals
 from .commands import run
-from .coverage import KERNEL, Profile, percent, total
-from .findings import triage
-from .page import Outcome, write_page
-from .progress import Progress
+from .coverage import KERNEL, Profile
+from .job import Job, code_id, say
 from .results import HISTORY, Row, record
-from .search import Search
 from .target import Target
 
-
-def say(text: str) -> None:
-    """A terminal or a pipe that has closed must not cost the results."""
-    with suppress(OSError):
-        os.write(sys.stdout.fileno(), f"{text}\n".encode())
+HERE = Path(__file__).parent
+SUMMARY = ("{target:10} {cpu_seconds:>11} {executions:>12} {target_branches:>9} "
+           "{target_branches_at_start:>9} {target_branches_reached:>8} {corpus:>7} {findings:>9}")
 
 
-def seconds_for(target: Target) -> int:
-    if target.name in settings.BRIEF_TARGETS:
-        return max(1, settings.SECONDS // 4)
-    return settings.SECONDS
+def percent(part: int, whole: int) -> float | str:
+    """Rounded down, so that 100 means all."""
+    return 1000 * part // whole / 10 if whole else ""
 
 
-def watch(search: Search, progress: Progress, seconds: int) -> None:
-    """Waits until the search should end, and shows how it is doing: soon, then less often."""
-    due = 1.0
-    while search.keep_running() and not signals.stop_searching():
-        time.sleep(0.1)
-        # However short the time, the engine gets to start.
-        if search.seconds >= seconds and search.engine.edges() > 0:
-            return
-        if search.seconds < due:
-            continue
-        due = search.seconds + min(search.seconds, 10)
-        search.count()
-        search.collect()
-        progress.sample()
-        now = progress.samples[-1]
-        say(f"{search.target.name:10} {search.seconds:4.0f}/{seconds} s "
-            f"{search.executions:12} executions {now.branches:5}/{progress.branches} branches "
-            f"{now.inputs:6} inputs {len(search.failures):3} failures")
-        if len(search.failures) >= settings.MAX_FAILURES:
-            return
-
-
-def fuzz(engine: str, target: Target, workers: int) -> Outcome | None:
-    if signals.stop_searching():
-        return None
-    search = Search(engine, target)
-    search.prepare()
-    progress = Progress(search)
-    if len(search.failures) < settings.MAX_FAILURES:
-        with search.running(workers, seconds_for(target)):
-            watch(search, progress, seconds_for(target))
-        progress.sample()
-    if not search.executions and not search.failures and not signals.stop_searching():
-        log = search.workers[0].log.read_text(errors="replace")
-        settings.give_up(f"{log[-2000:]}\n{engine} did not run {target.name}, "
-                         "or that target does not start each run with fuzz_parse()")
-    findings = triage(search, progress.profile)
-    for finding in findings:
-        say(f"\n{finding.text}")
-    return Outcome(search, progress, findings)
-
-
-def rows_of(outcomes: list[Outcome], date: str, kernel: str) -> list[Row]:
+def rows_of(jobs: list[Job], engine: str, date: str, kernel: str) -> list[Row]:
     together = Profile()
-    for outcome in outcomes:
-        together.include(outcome.progress.profile)
-    sources = outcomes[0].search.target.sources if settings.DECODER else KERNEL
-    whole = total(together.by_file(sources).values())
+    for job in jobs:
+        together.include(job.profile)
+    whole = together.totals(jobs[0].target.sources if settings.DECODER else KERNEL)
     return [{
-        "engine": search.engine.name,
-        "target": search.target.name,
+        "engine": engine,
+        "target": job.target.name,
         "sanitizer": settings.SANITIZER,
-        "seconds": round(search.seconds, 1),
-        "executions": search.executions,
-        "edges": search.engine.edges(),
-        "corpus": progress.samples[-1].inputs,
-        "findings": len(findings),
+        "seconds": round(job.search.seconds, 1),
+        "executions": job.search.executions,
+        "edges": job.search.engine.edges(job.search.folder),
+        "corpus": job.samples[-1].inputs,
+        "findings": len(job.bugs),
         "date": date,
-        "lines_percent": percent(whole.lines_reached, whole.lines) if whole.lines else "",
-        "branches_percent": percent(whole.branches_reached, whole.branches) if whole.lines else "",
-        "bytes": search.decoded,
+        "lines_percent": percent(whole["lines_reached"], whole["lines"]),
+        "branches_percent": percent(whole["branches_reached"], whole["branches"]),
+        "bytes": job.search.decoded,
         "kernel": kernel,
-        "cpu_seconds": round(search.processor_seconds, 2),
+        "cpu_seconds": round(job.search.processor_seconds, 2),
         "max_size": settings.MAX_SIZE,
-        "target_branches": progress.branches,
-        "target_branches_at_start": progress.samples[0].branches,
-        "target_branches_reached": progress.samples[-1].branches,
-    } for search, progress, findings in outcomes]
+        "target_branches": job.branches,
+        "target_branches_at_start": job.samples[0].reached,
+        "target_branches_reached": job.samples[-1].reached,
+        "code": job.code,
+    } for job in jobs]
 
 
-def summarise(rows: list[Row]) -> None:
-    line = ("{target:10} {cpu_seconds:>11} {executions:>12} {target_branches:>9} "
-            "{target_branches_at_start:>9} {target_branches_reached:>8} {corpus:>7} {findings:>9}")
-    say("\ntarget     processor s   executions  branches  at start  reached  corpus  findings")
-    for row in rows:
-        say(line.format_map(row))
-    say(f"These rows were added to {HISTORY}")
+def write_page(jobs: list[Job], rows: list[Row]) -> Path:
+    """The page is plain files, which need no server. Each campaign has a folder of its own."""
+    folder = Path(tempfile.mkdtemp(prefix="page-", dir="build/fuzz")).resolve()
+    for job in jobs:
+        stem = folder / job.target.name
+        points = ["{} {} {}\n".format(*sample) for sample in job.samples]
+        stem.with_suffix(".dat").write_text("".join(points))
+        run("gnuplot", "-c", HERE / "progress.gnuplot", stem, str(job.branches))
+        if job.target.sources:
+            job.profile.write_html(stem, job.target.sources)
+    # Escaping keeps the bytes of an input, which replays show, from becoming markup.
+    template = jinja2.Template((HERE / "page.html").read_text(encoding="utf-8"), autoescape=True,
+                               undefined=jinja2.StrictUndefined)
+    text = template.render(jobs=jobs, rows=rows, link=lambda file: os.path.relpath(file, folder))
+    page = folder / "index.html"
+    page.write_text(text, encoding="utf-8")
+    return page
 
 
 def main(engine: str, *names: str) -> None:
     date = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    kernel = "" if settings.DECODER else run("sh", "fuzz/campaign/kernel-id.sh").strip()
+    kernel = code_id()
     workers = max(1, settings.JOBS // len(names))
+    jobs: list[Job] = []
+
+    def fuzz(name: str) -> None:
+        if not signals.stop_searching():
+            job = Job(engine, Target(name))
+            job.fuzz(workers)
+            jobs.append(job)
+
     signals.catch()
     say(f"Fuzzing {' '.join(names)} with {engine}. Ctrl-C stops, and keeps the work.")
-
-    outcomes: list[Outcome] = []
-    rows: list[Row] = []
-    trouble = False
     with ThreadPoolExecutor(settings.JOBS // workers) as pool:
-        for job in as_completed(pool.submit(fuzz, engine, Target(name), workers) for name in names):
-            if isinstance(job.exception(), SystemExit):  # it has said why
-                trouble = True
-            elif outcome := job.result():
-                outcomes.append(outcome)
-                saved = rows
-                rows = rows_of(outcomes, date, kernel)
-                record(engine, rows, replaced=saved)
-    if outcomes:
-        summarise(rows)
-        say(f"Coverage and findings: {write_page(engine, date, outcomes).resolve()}")
-    if trouble:
-        sys.exit(settings.EXIT_TROUBLE)
-    if any(outcome.findings for outcome in outcomes):
+        outcomes = [pool.submit(fuzz, name) for name in names]
+    if jobs:
+        rows = rows_of(jobs, engine, date, kernel)
+        record(engine, rows)
+        say("\ntarget     processor s   executions  branches  at start  reached  corpus  findings")
+        for row in rows:
+            say(SUMMARY.format_map(row))
+        say(f"These rows were added to {HISTORY}")
+        say(f"Coverage and findings: {write_page(jobs, rows)}")
+    for outcome in outcomes:
+        outcome.result()  # trouble with one target is raised only when the rest are recorded
+    if any(job.bugs for job in jobs):
         sys.exit(settings.EXIT_FOUND)
 
 

@@ -1,11 +1,18 @@
-"""Measures what inputs reach of the source, with llvm-cov, whichever engine found them."""
-import os
+"""Measures what inputs reach of the source, with llvm-cov, whichever engine found them.
+
+As a command, it reports what the targets' seeds reach, and fails unless that is all of the kernel.
+"""
+import re
+import shutil
+import sys
 import tempfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
-from .commands import Word, batches, run
+from .commands import Word, environment, run
+from .inputs import load, store
+from .results import RESULTS, write_table
 from .target import Target
 
 KERNEL = sorted(Path("kernel").glob("*.c")) + [Path("kernel/unmux.h")]
@@ -13,62 +20,21 @@ KERNEL = sorted(Path("kernel").glob("*.c")) + [Path("kernel/unmux.h")]
 # No input can choose which way the test of the processor goes.
 EXEMPT_FUNCTION = "unmux_fastest_path"
 
-
-@dataclass
-class Coverage:
-    """Of one file, or of several."""
-
-    lines: int = 0
-    lines_reached: int = 0
-    branches: int = 0
-    branches_reached: int = 0
-    reached: set[str] = field(default_factory=set)  # a name for each line and branch
-    missed: set[int] = field(default_factory=set)  # lines that did not run, or took no branch
+LCOV_TOTALS = {"LF": "lines", "LH": "lines_reached", "BRF": "branches", "BRH": "branches_reached"}
 
 
-def total(parts: Iterable[Coverage]) -> Coverage:
-    whole = Coverage()
-    for part in parts:
-        whole.lines += part.lines
-        whole.lines_reached += part.lines_reached
-        whole.branches += part.branches
-        whole.branches_reached += part.branches_reached
-        whole.reached |= part.reached
-    return whole
-
-
-def percent(part: int, whole: int) -> float:
-    """Rounded down, so that 100 means all."""
-    return 1000 * part // whole / 10 if whole else 100.0
-
-
-def parse_lcov(record: str) -> tuple[Path, Coverage]:
-    rows = [line.split(":", 1) for line in record.split("\n") if line]
-    summary = dict(rows)
-    path = Path(summary["SF"])
-    result = Coverage(
-        lines=int(summary["LF"]),
-        lines_reached=int(summary["LH"]),
-        branches=int(summary["BRF"]),
-        branches_reached=int(summary["BRH"]),
-    )
-    functions = sorted((int(line), name) for key, value in rows if key == "FN"
-                       for line, name in [value.split(",", 1)])
-    for key, value in rows:
-        if key not in ("DA", "BRDA"):
-            continue
-        place, _, runs = value.rpartition(",")
-        line = int(place.split(",")[0])
-        ran = runs not in ("0", "-")
-        before = [name for start, name in functions if start <= line]
-        if key == "BRDA" and before[-1:] == [EXEMPT_FUNCTION]:
-            result.branches -= 1
-            result.branches_reached -= ran
-        elif ran:
-            result.reached.add(f"{path}:{place}")
-        else:
-            result.missed.add(line)
-    return path, result
+def totals_in(lcov: str) -> Counter[str]:
+    """Takes one file's record."""
+    totals = Counter[str]()
+    for key, name in LCOV_TOTALS.items():
+        totals[name] = sum(map(int, re.findall(rf"\n{key}:(\d+)", lcov)))
+    functions = sorted((int(line), name) for line, name in re.findall(r"\nFN:(\d+),(.*)", lcov))
+    for line, runs in re.findall(r"\nBRDA:(\d+),.*,(.*)", lcov):
+        above = [name for start, name in functions if start <= int(line)]
+        if above[-1:] == [EXEMPT_FUNCTION]:
+            totals["branches"] -= 1
+            totals["branches_reached"] -= runs not in ("0", "-")
+    return totals
 
 
 class Profile:
@@ -76,44 +42,78 @@ class Profile:
 
     def __init__(self) -> None:
         self.folder = tempfile.TemporaryDirectory(prefix="unmux-profile-")
-        self.file = Path(self.folder.name, "all.profdata")
         self.programs: set[Path] = set()
+        Path(self.folder.name, "empty").touch()  # llvm-profdata needs a file, even with no run
 
-    def merge(self, other: Path) -> None:
-        sources = [other, self.file] if self.file.exists() else [other]
-        run("llvm-profdata", "merge", "-o", self.file, *sources)
+    def add(self, target: Target, inputs: Iterable[bytes], failing: bool = False) -> "Profile":
+        # With %m a run adds to the file. With %c it does so even if it crashes.
+        env = environment(LLVM_PROFILE_FILE=f"{self.folder.name}/{target.name}-%m%c.profraw")
+        self.programs.add(target.coverage_program)
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = store(inputs, Path(scratch, "inputs"))
+            run("find", folder, "-type", "f", "-exec", target.coverage_program, "-timeout=5",
+                "{}", "+", env=env, check=not failing)
+        return self
 
     def include(self, other: "Profile") -> None:
+        """Takes the runs of other programs."""
         self.programs |= other.programs
-        if other.file.exists():
-            self.merge(other.file)
-
-    def add(self, target: Target, inputs: Sequence[Path], failing: bool = False) -> None:
-        raw = self.file.with_name("run.profraw")
-        environment = {"LLVM_PROFILE_FILE": str(raw.with_stem("run%c"))}  # written as it runs
-        self.programs.add(target.coverage_program)
-        for batch in batches(inputs):
-            raw.unlink(missing_ok=True)
-            run(target.coverage_program, "-timeout=5", *batch, environment=environment,
-                check=not failing)
-            self.merge(raw)
-
-    def reached(self, target: Target) -> set[str]:
-        """Every line and branch that has run, in all the code under test."""
-        return total(self.by_file(sorted({*KERNEL, *target.sources})).values()).reached
+        shutil.copytree(other.folder.name, self.folder.name, dirs_exist_ok=True)
 
     def llvm_cov(self, command: str, *arguments: Word) -> str:
         first, *others = sorted(self.programs)
-        objects = [f"-object={program}" for program in others]
-        return run("llvm-cov", command, f"-instr-profile={self.file}", first, *objects, *arguments)
+        with tempfile.NamedTemporaryFile() as merged:
+            run("llvm-profdata", "merge", "-o", merged.name, self.folder.name)
+            return run("llvm-cov", command, f"-instr-profile={merged.name}", first,
+                       *(f"-object={program}" for program in others), *arguments)
 
-    def html(self, *arguments: Word) -> str:
-        return self.llvm_cov("show", "-format=html", "-show-branches=count", *arguments)
+    def write_html(self, folder: Path, sources: Iterable[Path]) -> None:
+        self.llvm_cov("show", "-format=html", "-show-branches=count", f"-output-dir={folder}",
+                      *sources)
 
-    def by_file(self, sources: Sequence[Path]) -> dict[Path, Coverage]:
-        if not sources or not self.file.exists():
-            return {}
-        names = {os.path.realpath(source): source for source in sources}
-        records = self.llvm_cov("export", "-format=lcov", *sources).split("end_of_record")[:-1]
-        parsed = (parse_lcov(record) for record in records)
-        return {names[os.path.realpath(path)]: coverage for path, coverage in parsed}
+    def records(self, sources: list[Path]) -> list[str]:
+        lcov = self.llvm_cov("export", "-format=lcov", *sources) if sources else ""
+        return lcov.split("end_of_record")
+
+    def totals(self, sources: list[Path]) -> Counter[str]:
+        return sum(map(totals_in, self.records(sources)), Counter())
+
+    def reached(self, target: Target) -> set[tuple[int, str]]:
+        """Names every line and branch that has run, in all the code under test."""
+        records = self.records(sorted({*KERNEL, *target.sources}))
+        return {(file, place) for file, lcov in enumerate(records)
+                for place in re.findall(r"DA:(.*),[1-9]\d*\n", lcov)}
+
+
+def main(*names: str) -> None:
+    profile = Profile()
+    sources = set(KERNEL)
+    for target in map(Target, names):
+        profile.add(target, load(target.seeds).values())
+        sources.update(target.sources)
+    profile.write_html(Path("build/fuzz/coverage/html"), sources)
+
+    rows = []
+    complete = True
+    print("file                              lines  missed  branches  missed")
+    for path in sorted(sources):
+        totals = profile.totals([path])
+        row = {
+            "file": str(path).removeprefix("kernel/"),
+            "lines": totals["lines"],
+            "lines_missed": totals["lines"] - totals["lines_reached"],
+            "branches": totals["branches"],
+            "branches_missed": totals["branches"] - totals["branches_reached"],
+        }
+        print("{:32} {:6} {:7} {:9} {:7}".format(*row.values()))
+        rows.append(row)
+        if path in KERNEL and (row["lines_missed"] or row["branches_missed"]):
+            complete = False
+    write_table(RESULTS / "fuzz-coverage.csv", rows)
+    print("Line by line: build/fuzz/coverage/html/index.html")
+    if not complete:
+        sys.exit("The seeds miss part of the kernel. Only an AVX2 path that this CPU lacks may be.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -7,7 +7,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from .target import DICTIONARY, Target, files_in
+from .inputs import load
+from .target import DICTIONARY, Target
 
 
 def main(build: str, out: str, *names: str) -> None:
@@ -20,7 +21,7 @@ def main(build: str, out: str, *names: str) -> None:
         Path(out, f"{name}.options").write_text(
             f"[libfuzzer]\nmax_len = {target.max_size}\nentropic_scale_per_exec_time = 1\n")
         with zipfile.ZipFile(Path(out, f"{name}_seed_corpus.zip"), "w") as archive:
-            for file in files_in(target.seeds, target.committed_findings):
+            for file in load(target.seeds, target.committed_findings):
                 archive.write(file)
 
 

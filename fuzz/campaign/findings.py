@@ -1,119 +1,101 @@
 """Turns a search's failures into findings: one for each bug, minimised, kept and explained."""
-import os
 import shlex
-import subprocess
 import time
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass
 
-from . import settings, signals
-from .causes import guilty_code, needs
+from . import settings
 from .coverage import Profile
-from .failures import TRIAL_ENVIRONMENT, UNREPEATABLE, Failure, complexity
-from .replay import Replay, replay
-from .search import Search
-from .target import Target, store
+from .inputs import HEAD_SIZE, complexity, head_at, name_for, store
+from .minimise import Minimiser
+from .replay import Replay
+from .search import UNREPEATABLE, Failure, Search
+from .target import Target
+
+# Fields of the head, as fuzz/harness/input.h lays it out.
+TRIGGERS = {"limit": slice(1, 2), "offset": slice(2, 3), "choices": slice(8, HEAD_SIZE)}
+SETTINGS = slice(3, 8)
 
 
-@dataclass
 class Finding:
-    target: Target
-    failure: Failure
-    file: Path
-    replay: Replay
-    symptoms: list["Finding"] = field(default_factory=list)  # other ways in which the bug shows
+    def __init__(self, target: Target, failure: Failure, minimal: bool) -> None:
+        self.target = target
+        self.data = failure.data
+        self.known = failure.known
+        self.minimal = minimal
+        self.file = store([self.data], target.findings) / name_for(self.data)
+        self.replay = Replay(target, self.file)
 
-    def clues(self, innocent: set[str]) -> set[str]:
-        """A sanitizer names the faulty code itself, while a check only sees its effect."""
-        clues = {self.replay.place}
-        if "CHECK failed" in self.replay.headline:
-            clues |= guilty_code(self.target, self.file, innocent)
-            if settings.MINIMISE and not self.failure.out_of_time:
-                clues |= needs(self.failure.data)
-        return clues
-
-    @property
-    def remarks(self) -> list[str]:
-        remarks = []
-        everything = [each.failure for each in (self, *self.symptoms)]
-        if self.failure.out_of_time:
-            remarks.append("Minimising stopped early. FUZZ_MINIMISE_SECONDS sets its limit.")
-        if seed := next((each.seed for each in everything if each.seed), None):
-            remarks.append(f"It is among the seeds, so it failed before any fuzzing: {seed}")
-        if earlier := next((each.earlier for each in everything if each.earlier), None):
-            remarks.append(f"It is an earlier finding that still fails: {earlier}")
-        return remarks
+    def clues(self, innocent: set[tuple[int, str]]) -> set[object]:
+        """One bug often fails several checks. Those that share a clue probably have one cause."""
+        clues: set[object] = {self.replay.headline.partition("runtime error")[0]}
+        if "CHECK failed" not in self.replay.headline:
+            return clues  # a sanitizer names the faulty code, while a check only sees its effect
+        clues |= Profile().add(self.target, [self.data], failing=True).reached(self.target)
+        # Minimising has cleared all that the failure does not need.
+        triggers = [name for name, part in TRIGGERS.items() if any(self.data[part])]
+        if self.minimal and triggers and head_at(self.data) == 0:
+            clues.add((*triggers, self.data[SETTINGS]))
+        return clues - innocent
 
     @property
     def command(self) -> str:
-        words = ["make fuzz-replay"]
+        words = [f"FUZZ_TARGET={self.target.name}", f"FUZZ_INPUT={self.file}"]
         if settings.DECODER:
-            words.append(f"FUZZ_DECODER={shlex.quote(settings.DECODER)}")
-        else:
-            words.append(f"FUZZ_TARGET={self.target.name}")
-        words.append(f"FUZZ_INPUT={self.file}")
+            words.append(f"FUZZ_DECODER={settings.DECODER}")
         if settings.SANITIZER != "address":
             words.append(f"FUZZ_SANITIZER={settings.SANITIZER}")
-        return " ".join(words)
+        return f"make fuzz-replay {shlex.join(words)}"
+
+
+@dataclass
+class Bug:
+    findings: list[Finding]  # the ways in which it shows, simplest first
+    clues: set[object]
 
     @property
     def text(self) -> str:
-        return "\n".join([
-            f"FINDING in {self.target.name} ({len(self.failure.data)} bytes)",
-            *self.remarks,
-            self.replay.text,
-            f"Replay it with: {self.command}",
-            *(f"Probably the same bug: {each.file}\n  {each.replay.headline}"
-              for each in self.symptoms),
-        ])
+        first, *others = self.findings
+        target = first.target
+        known = [file for finding in self.findings for file in finding.known]
+        seeds = [file for file in known if file.parent == target.seeds]
+        earlier = [file for file in known if "findings" in file.parts]
+        lines = [f"FINDING in {target.name} ({len(first.data)} bytes)"]
+        if settings.MINIMISE and not first.minimal and not first.replay.passed:
+            lines.append("Minimising stopped early. FUZZ_MINIMISE_SECONDS sets its limit.")
+        if seeds:
+            lines.append(f"It is among the seeds, so it failed before any fuzzing: {seeds[0]}")
+        if earlier:
+            lines.append(f"It is an earlier finding that still fails: {earlier[0]}")
+        lines += [first.replay.text, f"Replay it with: {first.command}"]
+        for other in others:
+            lines.append(f"Probably the same bug: {other.file}\n  {other.replay.headline}")
+        return "\n".join(lines)
 
 
-def minimise(search: Search, failure: Failure, deadline: float) -> None:
-    file = search.folder / "minimising"
-    file.write_bytes(failure.data)
-    with subprocess.Popen(
-        [search.target.program(), "minimise", file],
-        env={**os.environ, **TRIAL_ENVIRONMENT},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as process:
-        while process.poll() is None:
-            if time.monotonic() > deadline or signals.stop_minimising():
-                failure.out_of_time = True
-                process.kill()
-            time.sleep(0.05)
-    failure.data = file.read_bytes()
-
-
-def group(findings: list[Finding], innocent: set[str]) -> list[Finding]:
-    """Makes the simplest input for each bug its finding, and the others its symptoms."""
-    def simplicity(finding: Finding) -> tuple[bool, int]:
-        return complexity(finding.failure.data)
-
-    bugs: list[tuple[set[str], list[Finding]]] = []
-    for finding in findings:
-        clues = finding.clues(innocent)
-        members = [finding]
-        for other_clues, others in [bug for bug in bugs if bug[0] & clues]:
-            bugs.remove((other_clues, others))
-            clues |= other_clues
-            members += others
-        bugs.append((clues, sorted(members, key=simplicity)))
-    return [replace(first, symptoms=rest) for _, (first, *rest) in bugs]
-
-
-def triage(search: Search, passed: Profile) -> list[Finding]:
-    target = search.target
-    if len(search.failures) > 1:  # a failed check can upset the runs that follow it in one process
-        search.failures.pop(UNREPEATABLE, None)
-    failures = sorted(search.failures.values(), key=lambda failure: complexity(failure.data))
+def minimise_all(search: Search) -> list[Finding]:
+    """Each failure gets an equal share of the time that is left."""
     end = time.monotonic() + settings.MINIMISE_SECONDS
+    failures = sorted(search.failures.items(), key=lambda item: complexity(item[1].data))
     findings = []
-    for done, failure in enumerate(failures):
-        if settings.MINIMISE and failure.signature != UNREPEATABLE:
-            now = time.monotonic()
-            minimise(search, failure, now + (end - now) / (len(failures) - done))
-        file = store(failure.data, target.findings)
-        findings.append(Finding(target, failure, file, replay(target, file)))
-    return group(findings, passed.reached(target)) if len(findings) > 1 else findings
+    for done, (signature, failure) in enumerate(failures):
+        now = time.monotonic()
+        deadline = now + (end - now) / (len(failures) - done)
+        minimiser = Minimiser(search.trials, signature, failure.data, deadline)
+        minimal = settings.MINIMISE and signature != UNREPEATABLE and minimiser.finish()
+        failure.data = minimiser.best
+        findings.append(Finding(search.target, failure, minimal))
+    return findings
+
+
+def triage(search: Search, passed: Profile) -> list[Bug]:
+    innocent = passed.reached(search.target) if search.failures else set()
+    bugs: list[Bug] = []
+    for finding in minimise_all(search):
+        bug = Bug([finding], finding.clues(innocent))
+        for other in [other for other in bugs if other.clues & bug.clues]:
+            bugs.remove(other)
+            bug.findings += other.findings
+            bug.clues |= other.clues
+        bug.findings.sort(key=lambda each: complexity(each.data))
+        bugs.append(bug)
+    return bugs

@@ -1,65 +1,93 @@
-"""Removes the inputs that add no coverage from the targets' corpora.
+"""Removes the inputs that add no coverage from the targets' corpora, or from their seeds.
 
-Usage: prune TARGET...
+Usage: prune corpus|seeds TARGET...
 """
+import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from .commands import run
 from .coverage import Profile
-from .failures import passing
-from .target import Target, files_in, name_for, store
+from .inputs import HEAD_SIZE, has_scale, load, name_for, store
+from .target import Target
+from .trials import Trials
+
+WORKLOADS = ("tiny", "logs", "bulk", "empty", "huge", "long-lines", "tty")
+LONGEST_CAPTURE = 600
+AUTO_MODE = 2
+PREFIXES = (0, 1, 3)  # none; timestamps; timestamps and details
 
 
-def reached_by(target: Target, inputs: Sequence[Path]) -> set[str]:
-    profile = Profile()
-    profile.add(target, inputs)
-    return profile.reached(target)
+def reached_by(target: Target, inputs: Iterable[bytes]) -> set[tuple[int, str]]:
+    return Profile().add(target, inputs).reached(target)
 
 
-def fill_gaps(target: Target, inputs: Sequence[Path], gaps: set[str]) -> list[Path]:
+def fill_gaps(target: Target, inputs: list[bytes], gaps: set[tuple[int, str]]) -> set[bytes]:
     """Finds by bisection a few inputs that reach the gaps, and removes those gaps."""
     filled = gaps & reached_by(target, inputs) if gaps else set()
     if not filled:
-        return []
+        return set()
     if len(inputs) == 1:
         gaps -= filled
-        return list(inputs)
+        return set(inputs)
     half = len(inputs) // 2
-    return fill_gaps(target, inputs[:half], gaps) + fill_gaps(target, inputs[half:], gaps)
+    return fill_gaps(target, inputs[:half], gaps) | fill_gaps(target, inputs[half:], gaps)
 
 
-def choose(target: Target, kept: list[Path], inputs: list[Path], counters: bool) -> list[Path]:
-    """Returns the inputs that are needed, beside the kept ones, to reach all that they all do.
+def extend(target: Target, kept: set[bytes], offered: set[bytes], counters: bool) -> set[bytes]:
+    """Returns the kept inputs, and enough of the offered ones to reach all that those do.
 
     libFuzzer chooses first. A ?: with no jump in it is not an edge, so llvm-cov has the last word.
     """
     with tempfile.TemporaryDirectory() as scratch:
-        chosen = Path(scratch, "chosen")
-        offered = Path(scratch, "offered")
-        chosen.mkdir()
-        offered.mkdir()
-        before = {store(file.read_bytes(), chosen).name for file in kept}
-        originals = {store(file.read_bytes(), offered).name: file for file in inputs}
+        folder = store(kept, Path(scratch, "kept"))
         run(target.program(), "-set_cover_merge=1", f"-use_counters={counters:d}",
-            f"-max_len={64 << 20}", f"-artifact_prefix={scratch}/", chosen, offered)
-        needed = [originals[file.name] for file in files_in(chosen) if file.name not in before]
-    gaps = reached_by(target, inputs) - reached_by(target, kept + needed)
-    return needed + fill_gaps(target, sorted(inputs, key=lambda file: file.stat().st_size), gaps)
+            f"-max_len={64 << 20}", f"-artifact_prefix={scratch}/", folder,
+            store(offered, Path(scratch, "offered")))
+        chosen = set(load(folder).values())
+    gaps = reached_by(target, offered) - reached_by(target, chosen)
+    return chosen | fill_gaps(target, sorted(offered, key=len), gaps)
 
 
-def main(*names: str) -> None:
-    for target in map(Target, names):
-        corpus = files_in(target.corpus)
-        # An input that fails stays, and so does one that a user has named.
-        unnamed = [file for file in corpus if file.name == name_for(file.read_bytes())]
-        spare = passing(target, unnamed)
-        for file in set(spare) - set(choose(target, [], spare, counters=True)):
+def prune_corpus(target: Target) -> None:
+    """An input that fails stays, and so does one that a user has named."""
+    corpus = load(target.corpus)
+    unnamed = [data for file, data in corpus.items() if file == target.corpus / name_for(data)]
+    spare = Trials(target).passing(unnamed)
+    for data in spare - extend(target, set(), spare, counters=True):
+        (target.corpus / name_for(data)).unlink(missing_ok=True)
+    print(f"{target.name}: kept {len(load(target.corpus))} of {len(corpus)} inputs")
+
+
+def real_inputs() -> list[bytes]:
+    captures = load(Path("corpus/captures"), pattern="*.bin").values()
+    requests = [[workload, "--size=1K"] for workload in WORKLOADS]
+    requests += [["damaged", "--size=256", f"--seed={seed}"] for seed in range(5)]
+    streams = [subprocess.check_output(["build/unmux-gen", *request]) for request in requests]
+    streams += [capture for capture in captures if len(capture) <= LONGEST_CAPTURE]
+    heads = [bytes([AUTO_MODE, 0, 0, prefixes]).ljust(HEAD_SIZE, b"\0") for prefixes in PREFIXES]
+    return [head + stream for stream in streams for head in heads]
+
+
+def remake_seeds(target: Target) -> None:
+    """Seeds named kills-* stay. Real streams come next, and then other seeds and the corpus."""
+    trials = Trials(target)
+    seeds = load(target.seeds)
+    # Seeds are replayed on every mutant, so no new one may stand for a large stream.
+    found = [data for data in load(target.corpus).values() if not has_scale(data)]
+    kept = {data for file, data in seeds.items() if file.name.startswith("kills-")}
+    kept = extend(target, kept, trials.passing(real_inputs()), counters=False)
+    kept = extend(target, kept, {*seeds.values(), *trials.passing(found)}, counters=False)
+    store(kept - set(seeds.values()), target.seeds)
+    for file, data in seeds.items():
+        if data not in kept:
             file.unlink()
-        print(f"{target.name}: kept {len(files_in(target.corpus))} of {len(corpus)} inputs")
+    print(f"{target.name}: {len(kept)} seeds")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    action = {"corpus": prune_corpus, "seeds": remake_seeds}[sys.argv[1]]
+    for name in sys.argv[2:]:
+        action(Target(name))

@@ -2,14 +2,12 @@
 
 Usage: replay FILE TARGET...
 """
-import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
-from .commands import sanitizer_options
+from .commands import environment
 from .settings import EXIT_FOUND, give_up
 from .target import Target
 
@@ -24,34 +22,6 @@ ENGINE_CHATTER = re.compile(
 )
 
 
-@dataclass
-class Replay:
-    passed: bool
-    notes: list[str]
-    report: list[str]
-
-    @property
-    def text(self) -> str:
-        return "\n".join(self.notes + self.report + ["Every check passed."] * self.passed)
-
-    @property
-    def headline(self) -> str:
-        """The failed check, or the kind of error and the first place in the stack."""
-        report = "\n".join(self.report)
-        if check := re.search(r".*(CHECK failed|runtime error).*", report):
-            return check[0]
-        kind = re.search(r"(Sanitizer|libFuzzer): ([\w-]+)", report)
-        place = re.search(r"#\d+ \S+ (in .*?:\d+)", report)
-        if not kind:
-            return "It passes when it runs alone" if self.passed else "A crash"
-        return f"{kind[2]} {place[1]}" if place else kind[2]
-
-    @property
-    def place(self) -> str:
-        """The headline without any values from the input."""
-        return self.headline.partition("runtime error")[0]
-
-
 def abridge(notes: list[str], log: Path) -> list[str]:
     """Keeps both ends, and the last reads between them that cut a header."""
     middle = notes[SHOWN_AT_EACH_END:-SHOWN_AT_EACH_END]
@@ -62,31 +32,41 @@ def abridge(notes: list[str], log: Path) -> list[str]:
     return [*notes[:SHOWN_AT_EACH_END], gap, *cuts, "...", *notes[-SHOWN_AT_EACH_END:]]
 
 
-def replay(target: Target, file: Path) -> Replay:
-    log = target.work / "replays" / f"{file.name}.log"
-    log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("wb") as output:
-        status = subprocess.call(
-            [target.program(), "-timeout=5", "-detect_leaks=0", file],
-            env={**os.environ, **sanitizer_options("print_stacktrace=1"), "FUZZ_EXPLAIN": "1"},
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
-    text, _, _ = log.read_text(errors="replace").partition("\nShadow bytes")
-    lines = [line for line in text.split("\n") if not ENGINE_CHATTER.search(line)]
-    start = next((i for i, line in enumerate(lines) if REPORT.search(line)), len(lines))
-    notes = [f"Replaying {file} on {target.name}", *abridge(lines[:start], log)]
-    return Replay(status == 0, notes, lines[start:])
+def headline_of(report: str) -> str:
+    """The failed check, or the kind of error and the first place in the stack."""
+    if check := re.search(r".*(CHECK failed|runtime error).*", report):
+        return check[0]
+    kind = re.search(r"(Sanitizer|libFuzzer): ([\w-]+)", report)
+    place = re.search(r"#\d+ \S+ (in .*?:\d+)", report)
+    return (kind[2] if kind else "crash") + (f" {place[1]}" if place else "")
+
+
+class Replay:
+    def __init__(self, target: Target, file: Path) -> None:
+        log = Path("build/fuzz/replays", target.name, f"{file.name}.log")
+        log.parent.mkdir(parents=True, exist_ok=True)
+        done = subprocess.run([target.program(), "-timeout=5", "-detect_leaks=0", file],
+                              env=environment("print_stacktrace=1", FUZZ_EXPLAIN="1"),
+                              capture_output=True, errors="replace", start_new_session=True)
+        log.write_text(done.stderr)
+        output, _, _ = done.stderr.partition("\nShadow bytes")
+        lines = [line for line in output.split("\n") if not ENGINE_CHATTER.search(line)]
+        start = next((i for i, line in enumerate(lines) if REPORT.search(line)), len(lines))
+        notes = abridge(lines[:start], log)
+
+        self.passed = done.returncode == 0
+        report = "Every check passed." if self.passed else "\n".join(lines[start:])
+        self.headline = "It passes when it runs alone" if self.passed else headline_of(report)
+        self.text = "\n".join([f"Replaying {file} on {target.name}", *notes, report])
 
 
 def main(file: str, *names: str) -> None:
     if not Path(file).is_file():
         give_up(f"{file} is not a file")
     for name in names:
-        result = replay(Target(name), Path(file))
-        print(result.text, file=sys.stderr)
-        if not result.passed:
+        replay = Replay(Target(name), Path(file))
+        print(replay.text, file=sys.stderr)
+        if not replay.passed:
             sys.exit(EXIT_FOUND)
 
 

@@ -23,11 +23,9 @@ def write_table(path: Path, rows: Sequence[Row]) -> None:
     draft.replace(path)
 
 
-def record(engine: str, rows: Sequence[Row], replaced: Sequence[Row]) -> None:
-    """Saves a campaign's rows so far, in place of those that it saved before."""
-    old = [{column: str(value) for column, value in row.items()} for row in replaced]
+def record(engine: str, rows: Sequence[Row]) -> None:
     with (CAMPAIGNS / "history.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # another campaign may be running
         history = csv.DictReader(HISTORY.read_text().splitlines() if HISTORY.exists() else [])
-        write_table(HISTORY, [*(row for row in history if row not in old), *rows])
+        write_table(HISTORY, [*history, *rows])
         write_table(RESULTS / f"fuzz-{engine}.csv", rows)

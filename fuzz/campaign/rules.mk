@@ -38,10 +38,10 @@ fuzz-replay: $(FUZZ_TARGET:%=$(LIBFUZZER)/%)
 	@$(FUZZ_SCRIPT)campaign.replay '$(FUZZ_INPUT)' $(FUZZ_TARGET)
 
 fuzz-prune:
-	@$(FUZZ_SCRIPT)campaign.prune $(FUZZ_TARGET)
+	@$(FUZZ_SCRIPT)campaign.prune corpus $(FUZZ_TARGET)
 
 fuzz-coverage: $(FUZZ_TARGETS:%=$(COVERAGE)/%)
-	@$(FUZZ_SCRIPT)campaign.seed_coverage $(FUZZ_TARGETS)
+	@$(FUZZ_SCRIPT)campaign.coverage $(FUZZ_TARGETS)
 
 fuzz-seeds: build/unmux-gen
-	@$(FUZZ_SCRIPT)campaign.seeds $(FUZZ_TARGET)
+	@$(FUZZ_SCRIPT)campaign.prune seeds $(FUZZ_TARGET)

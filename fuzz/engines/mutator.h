@@ -34,4 +34,8 @@ size_t add_scale(uint8_t *data, size_t size, size_t limit, uint64_t *random);
 /* Whether to call write_log() in place of mutating a stream, this time. */
 bool log_is_due(uint64_t *random);
 
+/* Whether the next input should get a scale. If so, the time until the next call is charged to it.
+ */
+bool large_is_due(void);
+
 #endif

@@ -5,12 +5,10 @@
 
 #include "corpus/random.h"
 #include "mutator.h"
-#include "time_share.h"
 
 typedef struct mutator {
     uint64_t random;
     size_t limit;
-    time_share share;
     uint8_t data[SCALE_SIZE + SMALL_INPUT];
 } mutator;
 
@@ -49,7 +47,7 @@ size_t afl_custom_fuzz(mutator *m, uint8_t *data, size_t size, uint8_t **result,
     if (is_stream && log_is_due(&m->random))
         size = write_log(m->data, size, &m->random);
     size = add_extras(m->data, size, SMALL_INPUT, extras, &m->random);
-    if (is_stream && large_is_due(&m->share))
+    if (is_stream && large_is_due())
         size = add_scale(m->data, size, m->limit, &m->random);
     return size;
 }

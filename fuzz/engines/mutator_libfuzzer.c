@@ -1,7 +1,6 @@
 /* Gives libFuzzer the frame-aware mutator, for half of its mutations, and inputs of real sizes. Its
  * -max_len is the limit on the stream that an input stands for. */
 #include "mutator.h"
-#include "time_share.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
@@ -17,10 +16,9 @@ static size_t mutate(uint8_t *data, size_t size, size_t max_size, uint64_t *rand
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    static time_share share;
     uint64_t random = seed;
     const bool is_stream = max_size >= SMALL_INPUT + SCALE_SIZE;
-    const bool large = is_stream && large_is_due(&share);
+    const bool large = is_stream && large_is_due();
     const size_t most = is_stream ? SMALL_INPUT : max_size;
     const fuzz_extras extras = strip_input(data, &size);
 

@@ -8,6 +8,7 @@ enum {
 };
 
 bool fuzz_explaining;
+void (*fuzz_on_failure)(const char *claim);
 
 __attribute__((constructor)) static void read_environment(void)
 {
@@ -39,12 +40,16 @@ void fuzz_show_bytes(const char *label, const uint8_t *data, size_t size)
 
 void fuzz_fail(const char *claim)
 {
+    if (fuzz_on_failure)
+        fuzz_on_failure(claim);
     fuzz_note("%s", claim);
     abort();
 }
 
 void fuzz_fail_number(const char *claim, uint64_t got, const char *bound, uint64_t want)
 {
+    if (fuzz_on_failure)
+        fuzz_on_failure(claim);
     fuzz_note("%s\n  expected  %s%" PRIu64 "\n  got       %" PRIu64, claim, bound, want, got);
     abort();
 }
@@ -53,6 +58,8 @@ void fuzz_fail_bytes(const char *claim, const uint8_t *got, const uint8_t *want,
 {
     size_t at = 0;
 
+    if (fuzz_on_failure)
+        fuzz_on_failure(claim);
     while (got[at] == want[at])
         at++;
     fuzz_note("%s, from byte %zu of %zu", claim, at, size);

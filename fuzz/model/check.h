@@ -26,6 +26,9 @@ extern bool fuzz_explaining;
 
 __attribute__((format(printf, 1, 2))) void fuzz_note(const char *format, ...);
 
+/* If set, it is told of a failed check before anything is printed, and need not return. */
+extern void (*fuzz_on_failure)(const char *claim);
+
 /* Prints a label and the first bytes, in hex and as text. */
 void fuzz_show_bytes(const char *label, const uint8_t *data, size_t size);
 

@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from fuzz.campaign.commands import Word, run, sanitizer_options
-from fuzz.campaign.target import Target, files_in
+from fuzz.campaign.commands import Word, environment, run
+from fuzz.campaign.target import Target
 
 from .generate import Mutant
 
@@ -39,13 +39,13 @@ def build_judges(file: Path) -> None:
 
 
 def succeeds(*command: Word) -> bool:
-    environment = {**os.environ, **sanitizer_options("symbolize=0:detect_leaks=0")}
-    quiet = subprocess.DEVNULL
-    return subprocess.call(command, env=environment, stdout=quiet, stderr=quiet) == 0
+    env = environment("symbolize=0:detect_leaks=0")
+    return subprocess.run(command, env=env, capture_output=True).returncode == 0
 
 
-def passes(library: Path, *command: Word) -> bool:
-    limits = ["prlimit", "--cpu=30", "--core=0"]
+def passes(library: Path, seconds: int, *command: Word) -> bool:
+    """A hang is cut short by processor time, which a busy machine does not use up."""
+    limits = ["prlimit", f"--cpu={seconds}", "--core=0"]
     return succeeds(*limits, "env", f"LD_PRELOAD={library}", "CMOCKA_TEST_ABORT=1", *command)
 
 
@@ -59,11 +59,12 @@ def build(compiler: list[str], mutant: Mutant, library: Path) -> bool:
 
 
 def passes_seeds(targets: str, library: Path) -> bool:
-    return all(passes(library, BUILD / t, *files_in(Target(t).seeds)) for t in targets.split())
+    return all(passes(library, 5, BUILD / name, *Target(name).seeds.iterdir())
+               for name in targets.split())
 
 
 def passes_tests(tests: str, library: Path) -> bool:
-    return all(passes(library, BUILD / f"test-{name}") for name in tests.split())
+    return all(passes(library, 30, BUILD / f"test-{name}") for name in tests.split())
 
 
 def judge(mutant: Mutant) -> str:

@@ -2,7 +2,6 @@
 
 Usage: planted [BUG...]
 """
-import filecmp
 import os
 import shutil
 import sys
@@ -10,12 +9,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzz.campaign.commands import run
+from fuzz.campaign.commands import environment, run
 from fuzz.campaign.engines import ENGINES
+from fuzz.campaign.inputs import load
 from fuzz.campaign.results import RESULTS, write_table
 from fuzz.campaign.search import Search
 from fuzz.campaign.settings import give_up
-from fuzz.campaign.target import CAMPAIGNS, Target, files_in
+from fuzz.campaign.target import CAMPAIGNS, Target
+from fuzz.campaign.trials import Trials
 
 TOP = Path.cwd()
 COPY = TOP / "build/fuzz/planted"
@@ -42,40 +43,16 @@ def read_bugs() -> list[Bug]:
     return bugs
 
 
-def sources_in(top: Path) -> list[Path]:
-    folders = [path for path in top.glob("*/") if path.name not in ("build", ".git")]
-    files = [*files_in(*folders), *filter(Path.is_file, top.glob("*"))]
-    return [file.relative_to(top) for file in files]
-
-
-def update_copy() -> None:
-    """Writes only the files that differ, so that make rebuilds only those."""
-    wanted = set(sources_in(TOP))
-    for name in set(sources_in(COPY)) - wanted:
-        (COPY / name).unlink()
-    for name in wanted:
-        if not (COPY / name).exists() or not filecmp.cmp(TOP / name, COPY / name, shallow=False):
-            (COPY / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(TOP / name, COPY / name)
-
-
 def hunt(engine: str, target: Target) -> Search:
     """Runs until the engine finds a failure, or has had its time."""
     shutil.rmtree(CAMPAIGNS, ignore_errors=True)
     search = Search(engine, target)
-    search.prepare()
-    if search.failing and files_in(target.seeds):  # the hunt would then show nothing
-        shutil.rmtree(target.seeds)
-        return hunt(engine, target)
-    if search.failures:
-        return search
-    with search.running(1, 10 * LIMIT):
-        while not search.failures and search.processor_seconds < LIMIT:
-            if not search.keep_running():
-                give_up(f"{engine} ended early: see {COPY / search.workers[0].log}")
-            time.sleep(0.1 + search.seconds / 50)
-            search.count()
-            search.collect(settled=0)
+    if not search.failures:
+        with search.running(1, 10 * LIMIT):
+            while search.is_running() and not search.failures and search.processor_seconds < LIMIT:
+                time.sleep(0.1 + search.seconds / 50)
+                search.count()
+                search.collect()
     return search
 
 
@@ -85,18 +62,23 @@ def try_bug(bug: Bug) -> dict[str, object]:
     code = bug.file.read_text()
     if code.count(bug.old) != 1:
         return row
-    update_copy()
+    # Only the files that differ are written, so that make rebuilds only those.
+    run("rsync", "--recursive", "--links", "--perms", "--checksum", "--delete", "--mkpath",
+        "--exclude=/build", "--exclude=/.git", ".", COPY)
     os.chdir(COPY)
     bug.file.write_text(code.replace(bug.old, bug.new))
     shutil.rmtree("corpus/findings")
     programs = [bug.target.program(engine) for engine in ENGINES]
-    run("make", *programs, "build/fuzz/afl-mutator.so", environment={"MAKEFLAGS": ""})
+    run("make", *programs, "build/fuzz/afl-mutator.so", env=environment(MAKEFLAGS=""))
+    row["start"] = "seeds"
+    if any(map(Trials(bug.target).signature, load(bug.target.seeds).values())):
+        shutil.rmtree(bug.target.seeds)  # or the hunt would show nothing
+        row["start"] = "nothing"
     for engine in ENGINES:
         search = hunt(engine, bug.target)
         found = bool(search.failures)
         row[f"{engine}_s"] = round(search.seconds, 1) if found else "survived"
         row[f"{engine}_cpu_s"] = round(search.processor_seconds, 1) if found else "survived"
-    row["start"] = "seeds" if files_in(bug.target.seeds) else "nothing"
     os.chdir(TOP)
     return row
 

@@ -6,7 +6,7 @@ export FUZZ_SAMPLE FUZZ_SAMPLE_SEED
 # over it. fuzz/mutants/judge.py asks for those that it needs.
 GENERATED := build/fuzz/generated
 MUTANT_CC := $(FUZZ_CC) $(FUZZ_CHECKS_address)
-MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT) fuzz/mutants/runner.c)
+MUTANT_SUPPORT := $(patsubst %.c,$(GENERATED)/obj/%.o,$(FUZZ_SUPPORT))
 
 $(GENERATED)/obj/%.o: %.c $(COMMON)
 	@mkdir -p $(@D)
@@ -18,7 +18,7 @@ $(GENERATED)/kernel.so: $(KERNEL) $(COMMON)
 
 $(FUZZ_TARGETS:%=$(GENERATED)/%): $(GENERATED)/%: $(GENERATED)/obj/fuzz/targets/%.o $(MUTANT_SUPPORT) \
 		$(GENERATED)/kernel.so
-	@$(MUTANT_CC) -o $@ $^ -lm
+	@$(MUTANT_CC) -fsanitize=fuzzer -o $@ $^ -lm
 
 # The tests are long, so they get no sanitizer.
 $(GENERATED)/plain/%.o: %.c $(COMMON)
