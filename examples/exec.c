@@ -11,7 +11,6 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -25,94 +24,6 @@ enum {
 
 static const char *socket_path;
 static int hijacked = -1;
-
-/* ---- Plain requests ---- */
-
-static bool save_body(void *file, const char *data, size_t size)
-{
-    if (fwrite(data, 1, size, file) < size)
-        err(CLIENT_FAILED, "cannot keep the daemon's answer");
-    return true;
-}
-
-/* Posts the body, or with none makes a GET, and returns the daemon's answer. */
-static json_t *ask(const char *url, const char *body)
-{
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = checked(open_memstream(&text, &size));
-    struct request request = {.on_body = save_body, .context = file};
-    struct curl_slist *headers = checked(curl_slist_append(NULL, "Content-Type: application/json"));
-
-    request_open(&request, socket_path, url);
-    if (body) {
-        curl_easy_setopt(request.curl, CURLOPT_HTTPHEADER, headers);
-        curl_easy_setopt(request.curl, CURLOPT_POSTFIELDS, body);
-    }
-
-    const char *fault = request_fault(&request, curl_easy_perform(request.curl));
-
-    if (fault)
-        errx(CLIENT_FAILED, "%s: %s", url, fault);
-    curl_easy_cleanup(request.curl);
-    curl_slist_free_all(headers);
-    fclose(file);
-
-    json_error_t error;
-    json_t *answer = json_loadb(text, size, 0, &error);
-
-    if (!answer)
-        errx(CLIENT_FAILED, "%s: the answer is not JSON: %s", url, error.text);
-    free(text);
-    return answer;
-}
-
-/* Returns the new command's ID, for free(). */
-static char *create_command(const char *container, char **words)
-{
-    json_t *command = checked(json_array());
-
-    for (; *words; words++) {
-        if (json_array_append_new(command, json_string(*words)) != 0)
-            errx(CLIENT_FAILED, "%s: an argument must be UTF-8", *words);
-    }
-
-    json_t *settings = checked(json_pack("{s:o, s:b, s:b, s:b}", "Cmd", command, "AttachStdin",
-                                         true, "AttachStdout", true, "AttachStderr", true));
-    char *body = checked(json_dumps(settings, 0));
-    char *url = request_url("containers", container, "exec");
-    json_t *answer = ask(url, body);
-    const char *id = json_string_value(json_object_get(answer, "Id"));
-
-    if (!id)
-        errx(CLIENT_FAILED, "%s: the answer has no Id", url);
-
-    char *copy = checked(strdup(id));
-
-    json_decref(answer);
-    curl_free(url);
-    free(body);
-    json_decref(settings);
-    return copy;
-}
-
-/* A hijacked connection has no last chunk, so a cut between two frames looks like its end. The only
- * sign of one is that the command has not exited. */
-static int exit_status(const char *id)
-{
-    char *url = request_url("exec", id, "json");
-    json_t *answer = ask(url, NULL);
-    const json_t *code = json_object_get(answer, "ExitCode");
-
-    if (json_is_true(json_object_get(answer, "Running")) || !json_is_integer(code))
-        errx(CLIENT_FAILED, "the connection closed before the command had exited");
-
-    const int status = (int)json_integer_value(code);
-
-    json_decref(answer);
-    curl_free(url);
-    return status;
-}
 
 /* ---- Stdin, which has a thread of its own: a command such as cat stops reading while nobody takes
  * its output, so a client that sent everything first would wait for ever. ---- */
@@ -174,9 +85,7 @@ static int on_socket(void *context, curl_socket_t fd, curlsocktype purpose)
     (void)context;
     (void)purpose;
     hijacked = dup(fd);
-    if (hijacked < 0)
-        err(CLIENT_FAILED, "dup");
-    return CURL_SOCKOPT_OK;
+    return hijacked < 0 ? CURL_SOCKOPT_ERROR : CURL_SOCKOPT_OK;
 }
 
 /* ---- Output ---- */
@@ -213,8 +122,11 @@ static bool on_output(void *context, const char *data, size_t size)
     return true;
 }
 
-/* libcurl takes two ordinary ends for errors. One follows a command that printed nothing. The other
- * is a reset, which comes after all the output of a command that left some of its input unread. */
+/* ---- Requests ---- */
+
+/* libcurl takes two ordinary ends of a hijacked connection for errors. One follows a command that
+ * printed nothing. The other is a reset, which comes after all the output of a command that left
+ * some of its input unread. */
 static bool is_ordinary_end(CURL *curl, CURLcode result)
 {
     long os_error = 0;
@@ -223,49 +135,87 @@ static bool is_ordinary_end(CURL *curl, CURLcode result)
     return result == CURLE_GOT_NOTHING || (result == CURLE_RECV_ERROR && os_error == ECONNRESET);
 }
 
-static void run_command(const char *id)
+/* Posts the body, or with none makes a GET, and frees the URL. Given a connection, it hijacks, and
+ * pumps the frames. Otherwise it returns the daemon's answer, or null if that is not JSON. */
+static json_t *ask(char *url, const char *body, unmux_connection *connection)
 {
-    unmux_connection connection = {.sink = print_piece};
-    struct request request = {.on_head = on_head, .on_body = on_output, .context = &connection};
-    struct curl_slist *headers = NULL;
-    char *url = request_url("exec", id, "start");
+    struct request request = {.context = connection};
+    struct curl_slist *headers = checked(curl_slist_append(NULL, "Content-Type: application/json"));
 
-    headers = checked(curl_slist_append(headers, "Content-Type: application/json"));
-    headers = checked(curl_slist_append(headers, "Connection: Upgrade"));
-    headers = checked(curl_slist_append(headers, "Upgrade: tcp"));
     request_open(&request, socket_path, url);
+    if (connection) {
+        request.on_head = on_head;
+        request.on_body = on_output;
+        headers = checked(curl_slist_append(headers, "Connection: Upgrade"));
+        headers = checked(curl_slist_append(headers, "Upgrade: tcp"));
+        curl_easy_setopt(request.curl, CURLOPT_SOCKOPTFUNCTION, on_socket);
+    }
+    if (body)
+        curl_easy_setopt(request.curl, CURLOPT_POSTFIELDS, body);
     curl_easy_setopt(request.curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(request.curl, CURLOPT_POSTFIELDS, "{}");
-    curl_easy_setopt(request.curl, CURLOPT_SOCKOPTFUNCTION, on_socket);
 
     CURLcode result = curl_easy_perform(request.curl);
 
-    if (request.status != 0 && is_ordinary_end(request.curl, result))
+    if (connection && is_ordinary_end(request.curl, result))
         result = CURLE_OK;
 
     const char *fault = request_fault(&request, result);
+    json_t *answer = json_loads(request.body, 0, NULL);
 
     if (fault)
         errx(CLIENT_FAILED, "%s: %s", url, fault);
-    unmux_feed_end(&connection, true);
-    pump(&connection);
-    curl_easy_cleanup(request.curl);
+    request_close(&request);
     curl_slist_free_all(headers);
     curl_free(url);
+    return answer;
+}
+
+static json_t *create_command(const char *container, char **words)
+{
+    json_t *command = checked(json_array());
+
+    for (; *words; words++) {
+        if (json_array_append_new(command, json_string(*words)) != 0)
+            errx(CLIENT_FAILED, "%s: an argument must be UTF-8", *words);
+    }
+
+    json_t *settings = checked(json_pack("{s:o, s:b, s:b, s:b}", "Cmd", command, "AttachStdin",
+                                         true, "AttachStdout", true, "AttachStderr", true));
+    char *body = checked(json_dumps(settings, 0));
+    json_t *answer = ask(request_url("containers", container, "exec"), body, NULL);
+
+    free(body);
+    json_decref(settings);
+    return answer;
 }
 
 int main(int argc, char **argv)
 {
+    unmux_connection connection = {.sink = print_piece};
+    const char *id;
+    int is_running;
+    int status;
+
     if (argc < 4)
         errx(CLIENT_FAILED, "usage: exec SOCKET CONTAINER COMMAND [ARGUMENT...]");
     socket_path = argv[1];
 
-    char *id = create_command(argv[2], argv + 3);
+    json_t *command = create_command(argv[2], argv + 3);
 
-    run_command(id);
+    if (json_unpack(command, "{s:s}", "Id", &id) != 0)
+        errx(CLIENT_FAILED, "the daemon gave the command no Id");
+    ask(request_url("exec", id, "start"), "{}", &connection);
+    unmux_feed_end(&connection, true);
+    pump(&connection);
 
-    const int status = exit_status(id);
+    /* A hijacked connection has no last chunk, so a cut between two frames looks like its end. The
+     * only sign of one is that the command has not exited. */
+    json_t *state = ask(request_url("exec", id, "json"), NULL, NULL);
 
-    free(id);
+    if (json_unpack(state, "{s:b, s:i}", "Running", &is_running, "ExitCode", &status) != 0 ||
+        is_running)
+        errx(CLIENT_FAILED, "the connection closed before the command had exited");
+    json_decref(state);
+    json_decref(command);
     return status;
 }

@@ -18,7 +18,6 @@ struct log {
     unmux_node node;
     struct transfer transfer;
     const char *url;
-    const char *fault; /* why the transfer failed, if it did */
     uint8_t buffer[4 * CURL_MAX_WRITE_SIZE];
     uint8_t out[65536];
     uint8_t err[65536];
@@ -48,15 +47,6 @@ static void end_line(struct output *output)
     output->unfinished = NULL;
 }
 
-static void on_flush(evutil_socket_t fd, short events, void *context)
-{
-    (void)fd;
-    (void)events;
-    (void)context;
-    if (fflush(stdout) != 0)
-        err(EXIT_FAILURE, "stdout");
-}
-
 static bool print_line(void *context, const unmux_line *line)
 {
     const struct log *log = context;
@@ -79,33 +69,23 @@ static bool on_body(void *context, const char *data, size_t size)
     return unmux_feed(&log->connection, data, size);
 }
 
-static void on_end(void *context, const char *fault)
+static void on_end(void *context)
 {
     struct log *log = context;
 
-    log->fault = fault;
-    unmux_feed_end(&log->connection, !fault);
+    unmux_feed_end(&log->connection, !log->transfer.fault);
     turns_wake(&log->node); /* or it would never deliver its last line and close */
 }
 
 static void report(const struct log *log, unmux_action reason)
 {
-    const char *cause = log->fault ? log->fault : unmux_action_text(reason);
+    const char *cause = log->transfer.fault ? log->transfer.fault : unmux_action_text(reason);
 
     if (standard_output.unfinished == log->url)
         end_line(&standard_output);
     end_line(&standard_error);
     warnx("%s: %s, at byte %" PRIu64, log->url, cause, log->connection.decoder.offset);
     exit_status = EXIT_FAILURE;
-}
-
-static void close_log(struct log *log, unmux_action reason)
-{
-    if (reason != UNMUX_CLOSE_CLEAN)
-        report(log, reason);
-    transfer_stop(&log->transfer);
-    turns_remove(&log->node);
-    free(log);
 }
 
 static unmux_status serve(void *context, unmux_budget *budget)
@@ -118,9 +98,23 @@ static unmux_status serve(void *context, unmux_budget *budget)
         return UNMUX_YIELDED;
     if (action == UNMUX_WAIT_FOR_INPUT)
         transfer_resume(&log->transfer);
-    if (action >= UNMUX_CLOSE_CLEAN)
-        close_log(log, action);
+    if (action > UNMUX_CLOSE_CLEAN)
+        report(log, action);
+    if (action >= UNMUX_CLOSE_CLEAN) {
+        transfer_stop(&log->transfer);
+        turns_remove(&log->node);
+        free(log);
+    }
     return UNMUX_NEED_INPUT;
+}
+
+static void on_flush(evutil_socket_t fd, short events, void *context)
+{
+    (void)fd;
+    (void)events;
+    (void)context;
+    if (fflush(stdout) != 0)
+        err(EXIT_FAILURE, "stdout");
 }
 
 static void open_log(const char *url)

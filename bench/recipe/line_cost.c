@@ -1,11 +1,19 @@
 /* Linked with --wrap, this adds $LINE_NS nanoseconds of work to each line that the example gateway
  * publishes. It stands for a service's own parsing and filtering. */
 #include <stdlib.h>
+#include <time.h>
 
-#include "clock.h"
 #include "unmux_lines.h"
 
 static uint64_t line_ns;
+
+static uint64_t now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
 
 __attribute__((constructor)) static void read_cost(void)
 {
@@ -22,9 +30,9 @@ bool __wrap_audience_publish(void *context, const unmux_line *line)
     if (!__real_audience_publish(context, line))
         return false;
 
-    const uint64_t start = monotonic_ns();
+    const uint64_t start = now();
 
-    while (monotonic_ns() - start < line_ns)
+    while (now() - start < line_ns)
         continue;
     return true;
 }

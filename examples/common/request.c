@@ -6,7 +6,8 @@
 #include "checked.h"
 
 enum {
-    SWITCHING_PROTOCOLS = 101
+    SWITCHING_PROTOCOLS = 101,
+    MAX_BODY = 1 << 20
 };
 
 static bool is_success(long status)
@@ -33,12 +34,20 @@ static size_t on_bytes(char *data, size_t one, size_t size, void *context)
     struct request *request = context;
 
     (void)one;
-    if (!is_success(request->status)) {
-        curl_msnprintf(request->refusal, sizeof request->refusal, "%.*s", (int)size, data);
-        return 0; /* that is enough to name the cause, so end the transfer */
+    if (request->on_body && is_success(request->status)) {
+        request->paused = !request->on_body(request->context, data, size);
+        return request->paused ? CURL_WRITEFUNC_PAUSE : size;
     }
-    request->paused = !request->on_body(request->context, data, size);
-    return request->paused ? CURL_WRITEFUNC_PAUSE : size;
+
+    const size_t kept = request->body_size;
+
+    request->body_size += size;
+    if (request->body_size > MAX_BODY)
+        return 0;
+    request->body = checked(realloc(request->body, request->body_size + 1));
+    memcpy(request->body + kept, data, size);
+    request->body[request->body_size] = '\0';
+    return size;
 }
 
 char *request_url(const char *collection, const char *name, const char *action)
@@ -55,10 +64,7 @@ void request_open(struct request *request, const char *socket_path, const char *
     CURL *curl = checked(curl_easy_init());
 
     request->curl = curl;
-    request->status = 0;
-    request->paused = false;
-    request->refusal[0] = '\0';
-    request->fault[0] = '\0';
+    request->body = checked(strdup(""));
     curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, socket_path);
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, request->fault);
@@ -68,28 +74,29 @@ void request_open(struct request *request, const char *socket_path, const char *
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, request);
 }
 
-static const char *describe_status(struct request *request)
+const char *request_fault(struct request *request, CURLcode result)
 {
+    const long status = request->status;
     char *location = NULL;
 
     curl_easy_getinfo(request->curl, CURLINFO_REDIRECT_URL, &location);
-    request->refusal[strcspn(request->refusal, "\r\n")] = '\0';
-    if (request->status / 100 == 3)
-        curl_msnprintf(request->fault, sizeof request->fault, "HTTP %ld: a redirect to %s",
-                       request->status, location ? location : "another URL");
-    else
-        curl_msnprintf(request->fault, sizeof request->fault, "HTTP %ld: %s", request->status,
-                       request->refusal);
-    return request->fault;
-}
-
-const char *request_fault(struct request *request, CURLcode result)
-{
-    if (request->status != 0 && !is_success(request->status))
-        return describe_status(request);
+    if (status != 0 && !is_success(status)) {
+        snprintf(request->fault, sizeof request->fault, "HTTP %ld: %s%s", status,
+                 location ? "a redirect to " : "", location ? location : request->body);
+        request->fault[strcspn(request->fault, "\r\n")] = '\0';
+        return request->fault;
+    }
+    if (request->body_size > MAX_BODY)
+        return "the daemon's answer is over 1 MiB";
     if (result != CURLE_OK)
         return request->fault[0] ? request->fault : curl_easy_strerror(result);
-    if (request->status == 0)
+    if (status == 0)
         return "the connection closed inside the response's headers";
     return NULL;
+}
+
+void request_close(struct request *request)
+{
+    curl_easy_cleanup(request->curl);
+    free(request->body);
 }

@@ -7,15 +7,16 @@
 #include <stdbool.h>
 
 struct request {
-    /* Set these before request_open(). The two functions hear only of a successful response. */
-    void (*on_head)(void *context);                                /* optional */
+    /* These are optional, and hear only of a successful response. */
+    void (*on_head)(void *context);
     bool (*on_body)(void *context, const char *data, size_t size); /* false pauses the transfer */
     void *context;
 
     CURL *curl;
     long status; /* 0 until all the headers have come */
     bool paused;
-    char refusal[200]; /* the start of an unsuccessful response's body */
+    char *body; /* as a string, unless it went to on_body(); at most 1 MiB */
+    size_t body_size;
     char fault[2 * CURL_ERROR_SIZE];
 };
 
@@ -23,10 +24,13 @@ struct request {
  * the daemon uses its own: no one version is accepted by both old and new daemons. */
 char *request_url(const char *collection, const char *name, const char *action);
 
-/* Prepares `curl`, for the caller to perform and clean up. */
+/* Prepares `curl`, for the caller to perform. The request's other fields must be zero. */
 void request_open(struct request *request, const char *socket_path, const char *url);
 
 /* Given libcurl's result, returns why the request failed, or null if it succeeded. */
 const char *request_fault(struct request *request, CURLcode result);
+
+/* Frees `curl` and `body`. */
+void request_close(struct request *request);
 
 #endif

@@ -15,33 +15,26 @@ static struct transfer *transfer_of(CURL *curl)
     return (struct transfer *)transfer;
 }
 
-static void end_finished_transfers(void)
-{
-    CURLMsg *message;
-    int left;
-
-    while ((message = curl_multi_info_read(multi, &left))) {
-        struct transfer *transfer = transfer_of(message->easy_handle);
-        const char *fault = request_fault(&transfer->request, message->data.result);
-
-        transfer_stop(transfer);
-        transfer->on_end(transfer->request.context, fault);
-    }
-}
-
 /* For the timer, `fd` is -1, which is CURL_SOCKET_TIMEOUT, and there is no transfer. */
 static void on_event(evutil_socket_t fd, short events, void *context)
 {
     struct transfer *transfer = context;
-    int running;
+    CURLMsg *message;
+    int left;
 
     /* libcurl 8.5 leaves a paused transfer's socket watched, so the loop could never sleep. If it
      * were told that the socket is readable, it would also read on into its own memory. */
     (void)events;
     if (transfer && transfer->request.paused)
         event_del(transfer->socket);
-    curl_multi_socket_action(multi, fd, 0, &running);
-    end_finished_transfers();
+    curl_multi_socket_action(multi, fd, 0, &left);
+
+    while ((message = curl_multi_info_read(multi, &left))) {
+        transfer = transfer_of(message->easy_handle);
+        transfer->fault = request_fault(&transfer->request, message->data.result);
+        transfer->request.paused = false;
+        transfer->on_end(transfer->request.context);
+    }
 }
 
 static int watch_socket(CURL *curl, curl_socket_t fd, int what, void *context, void *assigned)
@@ -99,7 +92,7 @@ void transfer_start(struct transfer *transfer, const char *url)
 
 void transfer_resume(struct transfer *transfer)
 {
-    if (!transfer->socket || !transfer->request.paused)
+    if (!transfer->request.paused)
         return;
     transfer->request.paused = false;
     event_add(transfer->socket, NULL);
@@ -111,7 +104,7 @@ void transfer_stop(struct transfer *transfer)
     if (!transfer->socket)
         return;
     curl_multi_remove_handle(multi, transfer->request.curl);
-    curl_easy_cleanup(transfer->request.curl);
+    request_close(&transfer->request);
     event_free(transfer->socket);
     transfer->socket = NULL;
 }

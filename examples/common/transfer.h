@@ -8,22 +8,21 @@
 #include "request.h"
 
 struct transfer {
-    /* Set the request's functions and context, and this. The fault is null after a whole response,
-     * and otherwise lasts until the transfer is started again. */
-    void (*on_end)(void *context, const char *fault);
     struct request request;
-
-    struct event *socket; /* null unless the transfer is running */
+    void (*on_end)(void *context); /* the transfer is over, and may be stopped or started anew */
+    const char *fault;             /* from then on, why it failed, or null if it was whole */
+    struct event *socket;          /* null once it is stopped */
 };
 
 void transfers_init(struct event_base *base, const char *socket_path);
 
+/* Zero the transfer first, and set on_end() and the request's functions and context. */
 void transfer_start(struct transfer *transfer, const char *url);
 
 /* If the transfer is paused, offers the refused bytes to on_body() again, perhaps at once. */
 void transfer_resume(struct transfer *transfer);
 
-/* Stops the transfer, if it is running, with no call of on_end(). Not for use in on_body(). */
+/* Frees what a transfer holds, whether or not it is over. Not for use in on_body(). */
 void transfer_stop(struct transfer *transfer);
 
 #endif

@@ -5,10 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/queue.h>
 
 #include "../common/checked.h"
-#include "sse.h"
 
 enum {
     MAX_UNSENT = 65536, /* a client with more than this holds the log back */
@@ -20,63 +18,67 @@ struct client {
     LIST_ENTRY(client) link;
     struct audience *audience;
     struct evhttp_request *request;
-    struct evhttp_connection *connection;
+    struct bufferevent *socket;
 };
 
-struct audience {
-    LIST_HEAD(, client) clients;
-    const char *name;
-    uint64_t lines;         /* published since the first client joined */
-    struct evbuffer *batch; /* the events of this turn */
-    struct evbuffer *chunk; /* one client's copy of them */
-    struct event *flush;
-    bool refused; /* a line is waiting for room */
+size_t audience_total;
 
-    audience_callback *on_room;
-    audience_callback *on_empty;
-    void *context;
-};
-
-static size_t total;
-
-static struct client *first_client(const struct audience *audience)
+/* A carriage return or a newline would end an event's data, and let a log forge events. Bytes that
+ * are not UTF-8, which a JSON library would refuse, are kept as they are. */
+static char *escape(char *to, uint8_t byte)
 {
-    return LIST_FIRST(&audience->clients);
+    if (byte == '\n')
+        return stpcpy(to, "\\n");
+    if (byte < ' ')
+        return to + sprintf(to, "\\u%04x", byte);
+    if (byte == '"' || byte == '\\')
+        *to++ = '\\';
+    *to++ = (char)byte;
+    return to;
 }
 
-static struct client *next_client(const struct client *client)
+/* Adds an event to the batch, with the text as a JSON string. */
+static void add_event(struct audience *audience, const char *name, const void *text, size_t size)
 {
-    return LIST_NEXT(client, link);
+    const size_t most = sizeof "event: \ndata: \"\"\n\n" + strlen(name) + size * strlen("\\u0000");
+    const uint8_t *bytes = text;
+    struct evbuffer_iovec space;
+
+    if (evbuffer_reserve_space(audience->batch, (ev_ssize_t)most, &space, 1) != 1)
+        errx(EXIT_FAILURE, "out of memory");
+
+    char *end = stpcpy(space.iov_base, "event: ");
+
+    end = stpcpy(end, name);
+    end = stpcpy(end, "\ndata: \"");
+    for (size_t i = 0; i < size; i++)
+        end = escape(end, bytes[i]);
+    end = stpcpy(end, "\"\n\n");
+    space.iov_len = (size_t)(end - (char *)space.iov_base);
+    evbuffer_commit_space(audience->batch, &space, 1);
 }
 
 static size_t unsent(const struct client *client)
 {
-    struct bufferevent *socket = evhttp_connection_get_bufferevent(client->connection);
-
-    return evbuffer_get_length(bufferevent_get_output(socket));
+    return evbuffer_get_length(bufferevent_get_output(client->socket));
 }
 
 static bool all_have_room(const struct audience *audience)
 {
-    for (struct client *client = first_client(audience); client; client = next_client(client)) {
-        if (unsent(client) > MAX_UNSENT)
+    for (struct client *c = LIST_FIRST(&audience->clients); c; c = LIST_NEXT(c, link)) {
+        if (unsent(c) > MAX_UNSENT)
             return false;
     }
     return true;
 }
 
-static void offer_room(struct audience *audience)
+static void on_sent(struct evhttp_connection *connection, void *context)
 {
-    if (audience->refused && all_have_room(audience)) {
-        audience->refused = false;
-        audience->on_room(audience->context);
-    }
-}
+    struct audience *audience = context;
 
-static void on_sent(struct evhttp_connection *connection, void *audience)
-{
     (void)connection;
-    offer_room(audience);
+    if (audience->refused)
+        audience->on_change(audience->context);
 }
 
 static void send_batch(struct audience *audience)
@@ -88,10 +90,10 @@ static void send_batch(struct audience *audience)
 
     const void *events = checked(evbuffer_pullup(audience->batch, -1));
 
-    for (struct client *client = first_client(audience); client; client = next_client(client)) {
+    for (struct client *c = LIST_FIRST(&audience->clients); c; c = LIST_NEXT(c, link)) {
         if (evbuffer_add(audience->chunk, events, size) != 0)
             errx(EXIT_FAILURE, "out of memory");
-        evhttp_send_reply_chunk_with_cb(client->request, audience->chunk, on_sent, audience);
+        evhttp_send_reply_chunk_with_cb(c->request, audience->chunk, on_sent, audience);
     }
     evbuffer_drain(audience->batch, size);
 }
@@ -120,20 +122,17 @@ bool audience_publish(void *context, const unmux_line *line)
             return false;
         event_active(audience->flush, 0, 0);
     }
-    sse_append(audience->batch, names[line->stream], line->text, line->text_size);
+    add_event(audience, names[line->stream], line->text, line->text_size);
     if (line->last)
         audience->lines++;
     return true;
 }
 
-/* Ends the response properly if the connection is still there, and either way frees the request. */
-static void release(struct client *client)
+static void forget(struct client *client)
 {
-    evhttp_connection_set_closecb(client->connection, NULL, NULL);
-    evhttp_send_reply_end(client->request);
     LIST_REMOVE(client, link);
     free(client);
-    total--;
+    audience_total--;
 }
 
 /* The client has hung up, or a write to it has timed out. */
@@ -145,88 +144,60 @@ static void on_close(struct evhttp_connection *connection, void *context)
     (void)connection;
     if (unsent(client) > 0)
         warnx("%s: dropped a client that had stopped reading", audience->name);
-    release(client);
-    if (audience_is_empty(audience))
-        audience->on_empty(audience->context);
-    else
-        offer_room(audience);
-}
-
-static void start_response(struct client *client)
-{
-    struct audience *audience = client->audience;
-    struct evkeyvalq *headers = evhttp_request_get_output_headers(client->request);
-    char missed[24];
-
-    evhttp_add_header(headers, "Content-Type", "text/event-stream");
-    evhttp_add_header(headers, "Cache-Control", "no-store");
-    evhttp_add_header(headers, "Connection", "close");
-    evhttp_send_reply_start(client->request, HTTP_OK, "OK");
-
-    snprintf(missed, sizeof missed, "%" PRIu64, audience->lines);
-    sse_append(audience->chunk, "start", missed, strlen(missed));
-    evhttp_send_reply_chunk(client->request, audience->chunk);
+    evhttp_send_reply_end(client->request); /* with no connection, this only frees the request */
+    forget(client);
+    audience->on_change(audience->context);
 }
 
 void audience_join(struct audience *audience, struct evhttp_request *request)
 {
-    struct client *client = checked(calloc(1, sizeof *client));
     struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    struct bufferevent *socket = evhttp_connection_get_bufferevent(connection);
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    struct client *client = checked(calloc(1, sizeof *client));
     const struct timeval stall = {.tv_sec = STALL_SECONDS};
 
     send_batch(audience); /* the new client is told that it missed these lines */
-    if (audience_is_empty(audience)) {
+    if (LIST_EMPTY(&audience->clients)) {
         audience->lines = 0;
         audience->refused = false;
     }
-
     client->audience = audience;
     client->request = request;
-    client->connection = connection;
+    client->socket = evhttp_connection_get_bufferevent(connection);
     LIST_INSERT_HEAD(&audience->clients, client, link);
-    total++;
+    audience_total++;
 
     evhttp_connection_set_closecb(connection, on_close, client);
-    bufferevent_set_timeouts(socket, NULL, &stall);
-    bufferevent_setwatermark(socket, EV_READ, 0, MAX_IGNORED);
-    bufferevent_set_max_single_write(socket, EV_SSIZE_MAX); /* by default, 16 KiB for each poll */
-    start_response(client);
+    bufferevent_set_timeouts(client->socket, NULL, &stall);
+    bufferevent_setwatermark(client->socket, EV_READ, 0, MAX_IGNORED);
+    bufferevent_set_max_single_write(client->socket, EV_SSIZE_MAX); /* by default, 16 KiB a poll */
+
+    evhttp_add_header(headers, "Content-Type", "text/event-stream");
+    evhttp_add_header(headers, "Cache-Control", "no-store");
+    evhttp_add_header(headers, "Connection", "close");
+    evhttp_send_reply_start(request, HTTP_OK, "OK");
+    evbuffer_add_printf(audience->chunk, "event: start\ndata: \"%" PRIu64 "\"\n\n",
+                        audience->lines);
+    evhttp_send_reply_chunk(request, audience->chunk);
 }
 
 void audience_dismiss(struct audience *audience, const char *event, const char *text)
 {
     struct client *next;
 
-    sse_append(audience->batch, event, text, strlen(text));
+    add_event(audience, event, text, strlen(text));
     send_batch(audience);
-    for (struct client *client = first_client(audience); client; client = next) {
-        next = next_client(client);
-        release(client);
+    for (struct client *c = LIST_FIRST(&audience->clients); c; c = next) {
+        next = LIST_NEXT(c, link);
+        evhttp_connection_set_closecb(evhttp_request_get_connection(c->request), NULL, NULL);
+        evhttp_send_reply_end(c->request);
+        forget(c);
     }
 }
 
-bool audience_is_empty(const struct audience *audience)
+void audience_init(struct audience *audience, struct event_base *base)
 {
-    return LIST_EMPTY(&audience->clients);
-}
-
-size_t audience_total(void)
-{
-    return total;
-}
-
-struct audience *audience_new(struct event_base *base, const char *name, audience_callback *on_room,
-                              audience_callback *on_empty, void *context)
-{
-    struct audience *audience = checked(calloc(1, sizeof *audience));
-
-    audience->name = name;
     audience->batch = checked(evbuffer_new());
     audience->chunk = checked(evbuffer_new());
     audience->flush = checked(event_new(base, -1, 0, on_flush, audience));
-    audience->on_room = on_room;
-    audience->on_empty = on_empty;
-    audience->context = context;
-    return audience;
 }

@@ -5,15 +5,29 @@
 
 #include <event2/event.h>
 #include <event2/http.h>
+#include <sys/queue.h>
 
 #include "unmux_lines.h"
 
-typedef void audience_callback(void *context);
+struct audience {
+    /* Set these before audience_init(). on_change() is called when a refused line may fit, and when
+     * the last client has left. It is called from the loop, never by the functions below. */
+    const char *name;
+    void (*on_change)(void *context);
+    void *context;
 
-/* on_room() is called when a refused line is worth offering again, and on_empty() when the last
- * client has left or been dropped. Both are called from the loop, never by the functions below. */
-struct audience *audience_new(struct event_base *base, const char *name, audience_callback *on_room,
-                              audience_callback *on_empty, void *context);
+    LIST_HEAD(, client) clients;
+    uint64_t lines;         /* published since the first client joined */
+    struct evbuffer *batch; /* the events of this turn */
+    struct evbuffer *chunk; /* one client's copy of them */
+    struct event *flush;
+    bool refused; /* a line is waiting for room */
+};
+
+/* The number of clients in all audiences. */
+extern size_t audience_total;
+
+void audience_init(struct audience *audience, struct event_base *base);
 
 /* Answers the request with a `start` event, and then with every line that is published. */
 void audience_join(struct audience *audience, struct evhttp_request *request);
@@ -23,10 +37,5 @@ bool audience_publish(void *context, const unmux_line *line);
 
 /* Sends a last event, and ends every client's response. */
 void audience_dismiss(struct audience *audience, const char *event, const char *text);
-
-bool audience_is_empty(const struct audience *audience);
-
-/* The number of clients in all audiences. */
-size_t audience_total(void);
 
 #endif

@@ -13,19 +13,14 @@
 
 enum {
     MAX_BACKLOG = 65536,
-    MAX_INSPECTION = 1 << 20,
     LONGEST_LINE = 65536 /* a longer one is sent in parts */
 };
 
 struct log {
-    const char *name;
-    long tail;
-    struct audience *audience;
-
+    struct audience audience;
     struct transfer transfer; /* first the container's inspection, and then its log */
     struct evbuffer *backlog; /* what the transfer has brought; empty, it holds no memory */
     bool ended;               /* the log's transfer is over, though a backlog may be left */
-    const char *fault;        /* why it failed, if it did */
 
     unmux_connection connection;
     unmux_node node;
@@ -40,27 +35,24 @@ static void stop(struct log *log)
     transfer_stop(&log->transfer);
     turns_remove(&log->node);
     evbuffer_drain(log->backlog, evbuffer_get_length(log->backlog));
+    log->ended = false;
 }
 
 static void fail(struct log *log, const char *cause)
 {
-    warnx("%s: %s", log->name, cause);
-    audience_dismiss(log->audience, "failure", cause);
+    warnx("%s: %s", log->audience.name, cause);
+    audience_dismiss(&log->audience, "failure", cause);
     stop(log);
 }
 
-static void close_log(struct log *log, unmux_action reason)
+static void fail_with_offset(struct log *log, unmux_action reason)
 {
-    char cause[sizeof log->transfer.request.fault + 32];
+    const char *cause = log->transfer.fault ? log->transfer.fault : unmux_action_text(reason);
+    char message[sizeof log->transfer.request.fault + 32];
 
-    if (reason == UNMUX_CLOSE_CLEAN) {
-        audience_dismiss(log->audience, "end", "");
-        stop(log);
-        return;
-    }
-    snprintf(cause, sizeof cause, "%s, at byte %" PRIu64,
-             log->fault ? log->fault : unmux_action_text(reason), log->connection.decoder.offset);
-    fail(log, cause);
+    snprintf(message, sizeof message, "%s, at byte %" PRIu64, cause,
+             log->connection.decoder.offset);
+    fail(log, message);
 }
 
 /* ---- Decoding, in turns ---- */
@@ -73,7 +65,7 @@ static unmux_action pump_first_run(struct log *log, unmux_budget *budget)
     const uint8_t *data = evbuffer_pullup(log->backlog, (ev_ssize_t)size); /* copies nothing */
 
     if (log->ended && evbuffer_get_length(log->backlog) == 0)
-        unmux_feed_end(&log->connection, !log->fault);
+        unmux_feed_end(&log->connection, !log->transfer.fault);
     log->connection.input = (unmux_input){data, size};
 
     const unmux_action action = unmux_pump(&log->connection, budget);
@@ -97,22 +89,35 @@ unmux_status log_serve(void *context, unmux_budget *budget)
     case UNMUX_CALL_AGAIN:
         return UNMUX_YIELDED;
     case UNMUX_WAIT_FOR_SINK:
-        return UNMUX_BLOCKED; /* until on_room() */
+        return UNMUX_BLOCKED; /* until on_audience_change() */
     case UNMUX_WAIT_FOR_INPUT:
         transfer_resume(&log->transfer);
         return UNMUX_NEED_INPUT;
+    case UNMUX_CLOSE_CLEAN:
+        audience_dismiss(&log->audience, "end", "");
+        stop(log);
+        return UNMUX_NEED_INPUT;
     default:
-        close_log(log, action);
+        fail_with_offset(log, action);
         return UNMUX_NEED_INPUT;
     }
 }
 
-/* ---- The request for the log ---- */
+/* ---- Requests to the daemon ---- */
 
-static void keep(struct log *log, const char *data, size_t size)
+static void ask(struct log *log, const char *action,
+                bool (*on_body)(void *context, const char *data, size_t size),
+                void (*on_end)(void *context))
 {
-    if (evbuffer_add(log->backlog, data, size) != 0)
-        errx(EXIT_FAILURE, "out of memory");
+    char *url = request_url("containers", log->audience.name, action);
+
+    transfer_stop(&log->transfer);
+    log->transfer = (struct transfer){
+        .request = {.on_body = on_body, .context = log},
+        .on_end = on_end,
+    };
+    transfer_start(&log->transfer, url);
+    curl_free(url);
 }
 
 static bool on_log_bytes(void *context, const char *data, size_t size)
@@ -124,122 +129,81 @@ static bool on_log_bytes(void *context, const char *data, size_t size)
         return false;
     if (waiting == 0) /* otherwise it is queued already, or waits for a client */
         turns_wake(&log->node);
-    keep(log, data, size);
+    if (evbuffer_add(log->backlog, data, size) != 0)
+        errx(EXIT_FAILURE, "out of memory");
     return true;
 }
 
-static void on_log_end(void *context, const char *fault)
+static void on_log_end(void *context)
 {
     struct log *log = context;
 
     log->ended = true;
-    log->fault = fault;
     turns_wake(&log->node);
 }
 
 static void follow(struct log *log, bool has_tty, bool is_running)
 {
-    char action[80];
-
     /* podman cuts the log of a stopped container short if it is asked to follow it. */
-    snprintf(action, sizeof action, "logs?stdout=1&stderr=1&follow=%d&tail=%ld", is_running,
-             log->tail);
+    const char *action = is_running ? "logs?stdout=1&stderr=1&follow=1" : "logs?stdout=1&stderr=1";
 
-    char *url = request_url("containers", log->name, action);
-
-    log->ended = false;
-    log->fault = NULL;
     log->connection = (unmux_connection){
         .line_sink = audience_publish,
-        .context = log->audience,
+        .context = &log->audience,
         .decoder.mode = has_tty ? UNMUX_RAW : UNMUX_FRAMED,
         .lines.out = {.data = log->out, .capacity = sizeof log->out},
         .lines.err = {.data = log->err, .capacity = sizeof log->err},
     };
-    log->transfer.request.on_body = on_log_bytes;
-    log->transfer.on_end = on_log_end;
-    transfer_start(&log->transfer, url);
-    curl_free(url);
+    ask(log, action, on_log_bytes, on_log_end);
 }
 
-/* ---- The inspection, which says whether the log has frames ---- */
-
-static bool on_inspection_bytes(void *context, const char *data, size_t size)
+static void on_inspection(void *context)
 {
     struct log *log = context;
-
-    if (evbuffer_get_length(log->backlog) <= MAX_INSPECTION)
-        keep(log, data, size);
-    return true;
-}
-
-static void on_inspection_end(void *context, const char *fault)
-{
-    struct log *log = context;
-    const size_t size = evbuffer_get_length(log->backlog);
     int has_tty;
     int is_running;
 
-    if (!fault && size > MAX_INSPECTION)
-        fault = "the container's inspection is over 1 MiB";
-    if (fault) {
-        fail(log, fault);
-        return;
-    }
+    /* An inspection may hold a limit of 2^64 - 1, which is too large for Jansson's integers. */
+    json_t *answer = json_loads(log->transfer.request.body, JSON_DECODE_INT_AS_REAL, NULL);
 
-    json_t *answer = json_loadb((char *)evbuffer_pullup(log->backlog, -1), size, 0, NULL);
-    const bool understood = json_unpack(answer, "{s:{s:b}, s:{s:b}}", "Config", "Tty", &has_tty,
-                                        "State", "Running", &is_running) == 0;
-
-    json_decref(answer);
-    evbuffer_drain(log->backlog, size);
-    if (understood)
-        follow(log, has_tty, is_running);
-    else
+    if (log->transfer.fault)
+        fail(log, log->transfer.fault);
+    else if (json_unpack(answer, "{s:{s:b}, s:{s:b}}", "Config", "Tty", &has_tty, "State",
+                         "Running", &is_running) != 0)
         fail(log, "the container's inspection lacks Config.Tty or State.Running");
-}
-
-static void inspect(struct log *log)
-{
-    char *url = request_url("containers", log->name, "json");
-
-    log->transfer.request.on_body = on_inspection_bytes;
-    log->transfer.on_end = on_inspection_end;
-    transfer_start(&log->transfer, url);
-    curl_free(url);
+    else
+        follow(log, has_tty, is_running);
+    json_decref(answer);
 }
 
 /* ---- Clients ---- */
 
-static void on_room(void *context)
+static void on_audience_change(void *context)
 {
     struct log *log = context;
 
-    turns_wake(&log->node);
-}
-
-static void on_empty(void *context)
-{
-    stop(context);
+    if (LIST_EMPTY(&log->audience.clients))
+        stop(log);
+    else if (log->audience.refused)
+        turns_wake(&log->node);
 }
 
 void log_subscribe(struct evhttp_request *request, void *context)
 {
     struct log *log = context;
 
-    if (audience_is_empty(log->audience))
-        inspect(log);
-    audience_join(log->audience, request);
+    if (LIST_EMPTY(&log->audience.clients))
+        ask(log, "json", NULL, on_inspection);
+    audience_join(&log->audience, request);
 }
 
-struct log *log_new(struct event_base *base, const char *name, long tail)
+struct log *log_new(struct event_base *base, const char *name)
 {
     struct log *log = checked(calloc(1, sizeof *log));
 
-    log->name = name;
-    log->tail = tail;
-    log->audience = audience_new(base, name, on_room, on_empty, log);
-    log->transfer.request.context = log;
+    log->audience =
+        (struct audience){.name = name, .on_change = on_audience_change, .context = log};
+    audience_init(&log->audience, base);
     log->backlog = checked(evbuffer_new());
     log->node.context = log;
     return log;

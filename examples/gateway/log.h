@@ -3,17 +3,12 @@
 #ifndef GATEWAY_LOG_H
 #define GATEWAY_LOG_H
 
-#include <event2/event.h>
 #include <event2/http.h>
 
 #include "unmux_drain.h"
 
-enum {
-    LOG_ALL_LINES = -1
-};
-
-/* It starts with the last `tail` lines that the daemon has stored. The name is not copied. */
-struct log *log_new(struct event_base *base, const char *name, long tail);
+/* The name is not copied. */
+struct log *log_new(struct event_base *base, const char *name);
 
 /* The handler for a client's request. Its context is the log. */
 void log_subscribe(struct evhttp_request *request, void *context);

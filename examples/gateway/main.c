@@ -1,6 +1,6 @@
 /* A gateway on libevent, which sends containers' logs to HTTP clients as server-sent events.
  *
- *     gateway [-p PORT] [-n LINES] SOCKET CONTAINER...
+ *     gateway PORT SOCKET CONTAINER...
  *
  * It answers /logs/CONTAINER and /health, on loopback. This file sets up the server, log.c follows
  * one container, and audience.c sends its lines to that container's clients. */
@@ -10,7 +10,6 @@
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "../common/checked.h"
 #include "../common/transfer.h"
@@ -28,16 +27,14 @@ enum {
     UNSENT_IN_SOCKET = 65536
 };
 
-static const char usage[] = "usage: gateway [-p PORT] [-n LINES] SOCKET CONTAINER...";
-
-static long parse_number(const char *text, long most)
+static uint16_t parse_port(const char *text)
 {
     char *end;
-    const long number = strtol(text, &end, 10);
+    const long port = strtol(text, &end, 10);
 
-    if (end == text || *end != '\0' || number < 0 || number > most)
-        errx(EXIT_FAILURE, "%s is not a number from 0 to %ld", text, most);
-    return number;
+    if (end == text || *end != '\0' || port < 0 || port > UINT16_MAX)
+        errx(EXIT_FAILURE, "%s is not a port from 0 to %d", text, UINT16_MAX);
+    return (uint16_t)port;
 }
 
 static void on_health(struct evhttp_request *request, void *context)
@@ -46,7 +43,7 @@ static void on_health(struct evhttp_request *request, void *context)
     evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
                       "application/json");
     evbuffer_add_printf(evhttp_request_get_output_buffer(request), "{\"clients\": %zu}\n",
-                        audience_total());
+                        audience_total);
     evhttp_send_reply(request, HTTP_OK, "OK", NULL);
 }
 
@@ -82,36 +79,24 @@ static void listen_on(struct evhttp *server, uint16_t port)
 
 int main(int argc, char **argv)
 {
-    uint16_t port = 8080;
-    long tail = LOG_ALL_LINES;
-    int option;
-
-    while ((option = getopt(argc, argv, "p:n:")) != -1) {
-        if (option == 'p')
-            port = (uint16_t)parse_number(optarg, UINT16_MAX);
-        else if (option == 'n')
-            tail = parse_number(optarg, INT32_MAX);
-        else
-            errx(EXIT_FAILURE, "%s", usage);
-    }
-    if (argc - optind < 2)
-        errx(EXIT_FAILURE, "%s", usage);
+    if (argc < 4)
+        errx(EXIT_FAILURE, "usage: gateway PORT SOCKET CONTAINER...");
 
     struct event_base *base = checked(event_base_new());
     struct evhttp *server = checked(evhttp_new(base));
 
     signal(SIGPIPE, SIG_IGN);
     turns_init(base, TURN_NS, log_serve);
-    transfers_init(base, argv[optind]);
+    transfers_init(base, argv[2]);
 
     evhttp_set_allowed_methods(server, EVHTTP_REQ_GET);
     evhttp_set_timeout(server, REQUEST_SECONDS);
     evhttp_set_max_headers_size(server, REQUEST_SIZE);
     evhttp_set_max_body_size(server, REQUEST_SIZE);
     evhttp_set_cb(server, "/health", on_health, NULL);
-    for (int i = optind + 1; i < argc; i++)
-        add_route(server, argv[i], log_new(base, argv[i], tail));
-    listen_on(server, port);
+    for (int i = 3; i < argc; i++)
+        add_route(server, argv[i], log_new(base, argv[i]));
+    listen_on(server, parse_port(argv[1]));
 
     event_base_dispatch(base);
     errx(EXIT_FAILURE, "the event loop failed");

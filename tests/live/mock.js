@@ -60,6 +60,7 @@ class Mock extends Scenario {
   async listen(options, tls = null) {
     const serve = this.serve.bind(this);
     const server = tls ? https.createServer(tls, serve) : http.createServer(serve);
+    server.on("upgrade", this.hijack.bind(this));
     this.servers.push(server);
     await once(server.listen(options), "listening");
     return server.address();
@@ -160,7 +161,8 @@ class Mock extends Scenario {
 
   // A running container whose log, like the output of any command in it, is a prepared answer.
   answer(name, body, send = whole, tty = false) {
-    return this.start(this.create(name, { tty, serve: (response) => send(response, body) }));
+    const serve = (response) => send(response, body);
+    return this.start(this.create(name, { tty, body, send, serve }));
   }
 
   replay(name, send = whole, tty = name.includes("tty")) {
@@ -280,10 +282,22 @@ class Mock extends Scenario {
     if (resource === "events") return this.serveEvents(url, response);
     const [c, rival] = this.find(decodeURIComponent(subject));
     if (rival) return refuse(response, 400, "multiple IDs found");
+    if (resource === "exec") return response.end(JSON.stringify(c.command));
     if (endpoint === "json") return this.serveInspection(c, response);
     if (!c) return refuse(response, 404, "No such container");
+    if (endpoint === "exec") return response.writeHead(201).end(JSON.stringify({ Id: c.Id }));
     if (c.serve) return c.serve(response, url);
     this.serveLog(c, url, response);
+  }
+
+  // A command has its container's ID. The head and the frames go in one write, to arrive in one read.
+  hijack(request, socket) {
+    const [c] = this.find(request.url.split("/").at(-2));
+    const head = "HTTP/1.1 101 UPGRADED\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n";
+    c.command = { Running: c.send === cutShort, ExitCode: 7 };
+    socket.on("error", () => {}).resume(); // a client that fails may hang up at any time
+    if (c.send === cutInHead) socket.end(head.slice(0, 40));
+    else socket.end(Buffer.concat([Buffer.from(head), c.body]));
   }
 }
 

@@ -4,7 +4,10 @@ $(SANITIZED_EXAMPLES): build/tests/examples/%: $(EXAMPLE_INPUTS)
 	@mkdir -p $(@D)
 	@$(COMPILE_EXAMPLE) -O0 -g $(SANITIZE) $(EXAMPLE_$*) build/libunmux.a
 
+build/tests/counted-libcurl: tests/recipes/count_turns.c $(EXAMPLE_INPUTS)
+	@$(COMPILE_EXAMPLE) $< $(EXAMPLE_libcurl) build/libunmux.a -Wl,--wrap=unmux_queue_turn_for
+
 .PHONY: test-recipes
-test-recipes: all examples $(SANITIZED_EXAMPLES) $(RECIPE_PROGRAMS)
-	$(call RUN_SCRIPTS,$(filter-out %/common.sh %/dockerd.sh,$(wildcard tests/recipes/*.sh)))
-	sh bench/daemons/dockerd.sh sh -c 'sh tests/recipes/dockerd.sh && sh bench/recipe/run.sh 3 5000 1000'
+test-recipes: all build/examples/gateway $(SANITIZED_EXAMPLES) build/tests/counted-libcurl $(RECIPE_PROGRAMS)
+	$(NODE_TEST) --test tests/recipes/*.test.js
+	sh bench/daemons/dockerd.sh sh -c '$(NODE_TEST) tests/recipes/dockerd.js && $(RECIPE_RUN) 3 5000 1000'
