@@ -52,4 +52,5 @@ lint-python:
 	@$(MYPY) bench/latency
 	@$(MYPY) bench/peers
 	@$(MYPY) bench/report
-	@$(MYPY) --explicit-package-bases fuzz
+	@$(MYPY) fuzz/conform
+	@$(MYPY) --explicit-package-bases --exclude fuzz/conform fuzz

@@ -30,7 +30,7 @@ needs() {
 
 packages_for() {
     case $1 in
-    all | install | conform | bench-promise)
+    all | install | bench-promise)
         compiler=${CC:-cc}
         program gcc "${compiler%% *}"
         header libc6-dev stdio.h
@@ -97,7 +97,8 @@ packages_for() {
         program why3 why3
         program z3 z3
         ;;
-    test-conform) needs all shunit2 ;;
+    conform) needs all python ;;
+    test-conform) needs conform shunit2 ;;
     abi-check | abi-baseline) program git git ;;
     test-abi) needs all shunit2 abi-check && program clang clang ;;
     shunit2) program shunit2 shunit2 ;;
