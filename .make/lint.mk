@@ -51,6 +51,7 @@ lint-python:
 	@/usr/bin/flake8 --max-line-length 100 $(call FILES,*.py)
 	@$(MYPY) bench/latency
 	@$(MYPY) bench/peers
+	@$(MYPY) bench/recipe
 	@$(MYPY) bench/report
 	@$(MYPY) fuzz/conform
 	@$(MYPY) --explicit-package-bases --exclude fuzz/conform fuzz

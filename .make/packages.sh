@@ -89,7 +89,11 @@ packages_for() {
         needs python
         ;;
     fuzz-afl) needs fuzz && program afl++ afl-fuzz ;;
-    fuzz-mutants) needs fuzz-afl test && program tcc tcc ;;
+    fuzz-mutants)
+        needs fuzz-afl test
+        program tcc tcc
+        program rsync rsync
+        ;;
     test-fuzz) needs fuzz-mutants fuzz-targets shunit2 && program unzip unzip ;;
     prove)
         needs all
@@ -138,9 +142,9 @@ packages_for() {
         ;;
     latency-docker) needs latency-sweep dockerd ;;
     test-node-docker) needs all node dockerd ;;
-    bench-recipe) needs examples dockerd ;;
-    test-recipes) needs bench-recipe node shunit2 ;;
-    test-live | test-libcurl*) needs follow node shunit2 dockerd && program openssl openssl ;;
+    bench-recipe) needs examples dockerd python ;;
+    test-recipes) needs bench-recipe node ;;
+    test-live | test-libcurl*) needs follow node dockerd && program openssl openssl ;;
     lint)
         needs test examples node bench pages
         program clang clang
