@@ -3,14 +3,14 @@
 // docker.run() resolves when the daemon answers its /wait request, and docker-modem has written
 // everything by then only because it never yields. So that answer is delayed here until the streams
 // attached to the container are written. A demuxStream is handed nothing that leads to the request,
-// which is why it is found through Node's diagnostics channel.
+// which is why it is found through Node's diagnostics channels.
 "use strict";
 const { subscribe } = require("node:diagnostics_channel");
 const timers = require("node:timers");
 
-/** @import { EventEmitter } from "node:events" */
 /** @import { ClientRequest, IncomingMessage } from "node:http" */
-/** @import { Source } from "./source.js" */
+/** @import { Source, Stream } from "./source.js" */
+/** @typedef {ClientRequest & { socketPath?: string, res?: IncomingMessage }} Request */
 
 /** A stream may stay open after the exit. It counts as written once two checks find it idle. */
 const CHECK_MS = 500;
@@ -19,11 +19,11 @@ const CHECK_MS = 500;
 const attached = new Map();
 /** @type {FinalizationRegistry<WeakRef<Source>>} */
 const collected = new FinalizationRegistry((reference) => attached.delete(reference));
-/** @type {WeakMap<object, ClientRequest>} By socket, since an upgraded one forgets its request. */
+/** @type {WeakMap<object, Request>} By socket, since an upgraded one forgets its request. */
 const attachRequests = new WeakMap();
 
 /**
- * @param {ClientRequest & { socketPath?: string } | undefined} request
+ * @param {Request | null | undefined} request
  * @param {"attach" | "wait"} action
  * @returns {string | undefined} the daemon and the container, if the request is for that action
  */
@@ -31,19 +31,6 @@ function containerOf(request, action) {
   const match = request?.path?.match(/\/containers\/([^/?]+)\/(\w+)(\?|$)/);
   if (!request || match?.[2] !== action) return undefined;
   return `${request.socketPath} ${request.getHeader("host")} ${match[1]}`;
-}
-
-/**
- * @param {string} container
- * @returns {Source[]} those that are not over
- */
-function attachedTo(container) {
-  const sources = [];
-  for (const [reference, itsContainer] of attached) {
-    const source = reference.deref();
-    if (itsContainer === container && source && !source.finished) sources.push(source);
-  }
-  return sources;
 }
 
 /**
@@ -69,60 +56,72 @@ function written(source) {
 }
 
 /**
- * From `end` on, a response's events wait until the container's output is written.
- * @param {EventEmitter} response
  * @param {string} container
- * @returns {void}
+ * @returns {Promise<unknown> | undefined} unless all its attached streams are over
+ */
+function allWritten(container) {
+  const waits = [];
+  for (const [reference, itsContainer] of attached) {
+    const source = itsContainer === container && reference.deref();
+    if (source && !source.finished) waits.push(written(source));
+  }
+  return waits.length > 0 ? Promise.all(waits) : undefined;
+}
+
+/**
+ * The headers come at once, and the body's end at the exit.
+ * @param {IncomingMessage} response to /wait
+ * @param {string} container
  */
 function delayEnd(response, container) {
-  const { emit } = response;
-  /** @type {Promise<unknown> | undefined} */
-  let delay;
-  response.emit = (name, ...args) => {
-    const sources = name === "end" ? attachedTo(container) : [];
-    if (sources.length > 0) delay = Promise.all(sources.map(written));
-    if (!delay) return emit.call(response, name, ...args);
-    delay.then(() => process.nextTick(() => emit.call(response, name, ...args)));
-    return true;
+  const { push } = response;
+  response.push = (chunk) => {
+    const delay = chunk === null && allWritten(container);
+    if (!delay) return push.call(response, chunk);
+    delay.then(() => push.call(response, null));
+    return false;
   };
 }
 
 /**
- * @param {ClientRequest} request for /wait
+ * Back-pressure delays the exit itself, so the timeout starts again once the output is written.
+ * @param {Request} request for /wait
  * @param {string} container
- * @returns {void}
  */
-function delayAnswer(request, container) {
+function delayTimeout(request, container) {
   const { emit } = request;
-  /** @type {IncomingMessage | undefined} */
-  let response;
+  const timeOut = () => request.res?.complete || emit.call(request, "timeout");
   request.emit = (event, /** @type {any[]} */ ...args) => {
-    if (event === "response") {
-      response = args[0];
-      delayEnd(args[0], container);
-    }
-    const sources = event === "timeout" ? attachedTo(container) : [];
-    if (sources.length === 0) return emit.call(request, event, ...args);
-
-    // Back-pressure delays the exit itself, so the timeout starts again once the output is written.
-    const timeOut = () => response?.complete || emit.call(request, event);
+    const delay = event === "timeout" && allWritten(container);
+    if (!delay) return emit.call(request, event, ...args);
     const ms = request.socket?.timeout;
-    Promise.all(sources.map(written)).then(() => timers.setTimeout(timeOut, ms).unref());
+    delay.then(() => timers.setTimeout(timeOut, ms).unref());
     return true;
   };
+}
+
+/** @param {Request | null | undefined} request */
+function noteAttach(request) {
+  if (request?.socket && containerOf(request, "attach"))
+    attachRequests.set(request.socket, request);
 }
 
 subscribe("http.client.request.start", (message) => {
-  const { request } = /** @type {{ request: ClientRequest }} */ (message);
+  const { request } = /** @type {{ request: Request }} */ (message);
+  noteAttach(request);
   const container = containerOf(request, "wait");
-  if (container) delayAnswer(request, container);
-  if (request.socket && containerOf(request, "attach")) attachRequests.set(request.socket, request);
+  if (!container) return;
+  delayTimeout(request, container);
+  request.prependListener("response", (response) => delayEnd(response, container));
 });
 
-/**
- * @param {Source} source which may or may not be attached to a container
- * @returns {void}
- */
+// That channel omits a request that is left open for stdin. Its socket leaves the agent to upgrade.
+subscribe("net.client.socket", (message) => {
+  const { socket } = /** @type {{ socket: Stream }} */ (message);
+  socket.once("agentRemove", () => noteAttach(socket._httpMessage));
+});
+
+/** @param {Source} source which may or may not be attached to a container */
 exports.delayExit = (source) => {
   const { stream } = source;
   const container = containerOf(stream.req ?? attachRequests.get(stream), "attach");

@@ -6,23 +6,13 @@ export interface Output {
 }
 
 export interface Fault extends Error {
-  /**
-   * - `UNMUX_DAEMON_ERROR`: the daemon sent this message. Decoding goes on.
-   * - `UNMUX_MALFORMED`: a bad header. The rest of the stream is discarded.
-   * - `UNMUX_TRUNCATED`: the stream ended inside a frame, or failed (see `cause`).
-   * - `UNMUX_OUTPUT_LOST`: an output closed early, or was 32 MiB behind when the stream was
-   *   stopped. It gets nothing more from this call.
-   * - `UNMUX_OUTPUT_STALLED`: a full output has taken nothing for 30 s. The stream goes on waiting.
-   * - `UNMUX_LONG_PREFIX`: a long line's timestamp and details exceed 8000 bytes, so they may be
-   *   repeated inside it. Decoding goes on.
-   */
   code:
-    | "UNMUX_DAEMON_ERROR"
-    | "UNMUX_MALFORMED"
-    | "UNMUX_TRUNCATED"
-    | "UNMUX_OUTPUT_LOST"
-    | "UNMUX_OUTPUT_STALLED"
-    | "UNMUX_LONG_PREFIX";
+    | "UNMUX_DAEMON_ERROR" // the daemon sent this message. Decoding goes on
+    | "UNMUX_MALFORMED" // a bad header. The rest of the stream is discarded
+    | "UNMUX_TRUNCATED" // the stream ended inside a frame, or failed (see `cause`)
+    | "UNMUX_OUTPUT_LOST" // an output closed, or a stream stopped 32 MiB ahead of it
+    | "UNMUX_OUTPUT_STALLED" // a full output has taken nothing for 30 s. The wait goes on
+    | "UNMUX_LONG_PREFIX"; // a prefix of over 8000 bytes may be repeated inside its line
   /** Where the bad header starts, or how many bytes of the stream had been decoded. */
   offset: number;
 }

@@ -18,7 +18,6 @@ const sources = new WeakMap();
  * @param {(Sink | null | undefined)[]} outputs
  * @param {Options} options
  * @param {(error: unknown) => void} onThrow
- * @returns {void}
  */
 function attach(stream, outputs, options, onThrow) {
   let source = sources.get(stream);

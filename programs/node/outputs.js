@@ -9,6 +9,7 @@ const timers = require("node:timers");
 
 /** @import { Duplex } from "node:stream" */
 /** @import { Output } from "./index.d.ts" */
+/** @import { Job } from "./job.js" */
 /**
  * @typedef {object} Internals
  * @property {unknown} [fd]
@@ -16,14 +17,6 @@ const timers = require("node:timers");
  * @property {{ pipes?: Sink | Sink[] }} [_readableState]
  */
 /** @typedef {Output & Partial<Omit<Duplex, "write">> & Internals} Sink */
-/**
- * @typedef {object} Waiter
- * @property {boolean} patient it waits for any full output, read or not
- * @property {boolean} pressed the daemon will discard its input if it waits now
- * @property {number} backlog in bytes
- * @property {(favoured: boolean) => void} onRoom
- * @property {(seconds: number) => void} onStall
- */
 
 /** What a full output is given after one second in which it took nothing. It doubles each second. */
 const FIRST_ALLOWANCE = 256 * 1024;
@@ -69,9 +62,9 @@ const fullOutputs = new WeakMap();
 
 /** An output, from the write that filled it until it drains or closes. All its writers share this. */
 class FullOutput {
-  /** @type {Set<Waiter>} */
+  /** @type {Set<Job>} */
   waiters = new Set();
-  /** The memory that later writes have added. */
+  /** The memory that later writes have added, less what it has taken since. */
   excess = 0;
   /** How much of that needs no waiting. */
   allowance = 0;
@@ -93,13 +86,11 @@ class FullOutput {
 
   /** @returns {boolean} */
   get overLimit() {
+    this.noteProgress();
     return this.excess >= MOST_EXCESS && !isUnread(this.output);
   }
 
-  /**
-   * @param {Buffer} bytes
-   * @returns {void}
-   */
+  /** @param {Buffer} bytes */
   write(bytes) {
     this.noteProgress();
     this.excess += bytes.length + WRITE_OVERHEAD;
@@ -108,27 +99,21 @@ class FullOutput {
   }
 
   /**
-   * @param {Waiter} waiter
-   * @returns {boolean}
+   * @param {Job} job
+   * @returns {boolean} whether it should wait for this output
    */
-  blocks(waiter) {
-    if (isClosed(this.output) || (waiter.pressed && !this.overLimit)) return false;
-    return waiter.patient || (this.excess >= this.allowance && !isUnread(this.output));
+  blocks({ backPressure, source }) {
+    if (isClosed(this.output) || (source.lagging && !this.overLimit)) return false;
+    return backPressure ?? (this.excess >= this.allowance && !isUnread(this.output));
   }
 
-  /**
-   * @param {Waiter} waiter
-   * @returns {void}
-   */
+  /** @param {Job} waiter */
   add(waiter) {
     this.waiters.add(waiter);
     this.timer ??= timers.setInterval(() => this.eachSecond(), 1000);
   }
 
-  /**
-   * @param {Waiter} waiter
-   * @returns {void}
-   */
+  /** @param {Job} waiter */
   remove(waiter) {
     this.waiters.delete(waiter);
     if (this.waiters.size > 0) return;
@@ -136,20 +121,17 @@ class FullOutput {
     this.timer = undefined;
   }
 
-  /** @returns {void} */
   noteProgress() {
     const length = Number(this.output.writableLength);
     if (length < this.length) {
+      this.excess *= length / this.length;
       this.slow = this.allowance > 0;
       this.idleSeconds = 0;
     }
     this.length = length;
   }
 
-  /**
-   * No event says that a full output has taken a write, been ended or lost its reader.
-   * @returns {void}
-   */
+  /** No event says that a full output has taken a write, been ended or lost its reader. */
   eachSecond() {
     this.noteProgress();
     if (this.idleSeconds > 0 && !this.slow) {
@@ -167,7 +149,7 @@ class FullOutput {
     this.output.removeListener?.("drain", this.onDrain);
     this.output.removeListener?.("close", this.onDrain);
     fullOutputs.delete(this.output);
-    const smallestFirst = [...this.waiters].sort((a, b) => a.backlog - b.backlog);
+    const smallestFirst = [...this.waiters].sort((a, b) => a.source.backlog - b.source.backlog);
     for (const waiter of smallestFirst) waiter.onRoom(waiter === smallestFirst[0]);
   };
 }

@@ -1,7 +1,7 @@
 // The one queue that all of a thread's streams share, and its turns on the event loop.
 "use strict";
 const { setImmediate } = require("node:timers");
-const { host, kernel, memory } = require("./wasm.js");
+const { PAGE, host, kernel, memory } = require("./wasm.js");
 
 /** @typedef {{ bytes: number, frames: number }} Budget */
 /** @typedef {{ visit(budget: Budget): boolean }} Member `visit` returns whether it has more. */
@@ -25,8 +25,8 @@ const collected = new FinalizationRegistry((/** @type {number} */ node) => freeN
  */
 exports.join = (member) => {
   if (freeNodes.length === 0) {
-    const [start, end] = memory.grow();
-    for (let at = start; at + NODE_SIZE <= end; at += NODE_SIZE) freeNodes.push(at);
+    const page = memory.grow();
+    for (let at = 0; at + NODE_SIZE <= PAGE; at += NODE_SIZE) freeNodes.push(page + at);
   }
   const node = /** @type {number} */ (freeNodes.pop());
   memory.bytes.fill(0, node, node + NODE_SIZE);
@@ -37,18 +37,17 @@ exports.join = (member) => {
 /**
  * @param {number} node
  * @param {Member} member
- * @returns {void}
  */
 exports.wake = (node, member) => {
   queued.set(node, member);
   kernel.wake(node);
-  schedule();
+  if (!scheduled) setImmediate(turn);
+  scheduled = true;
 };
 
 /**
  * Makes an exception uncaught, as it would be in any listener, but once the turn is over.
  * @param {unknown} error
- * @returns {void}
  */
 function throwLater(error) {
   process.nextTick(() => {
@@ -57,13 +56,6 @@ function throwLater(error) {
 }
 exports.throwLater = throwLater;
 
-/** @returns {void} */
-function schedule() {
-  if (!scheduled) setImmediate(turn);
-  scheduled = true;
-}
-
-/** @returns {void} */
 function turn() {
   scheduled = Boolean(kernel.turn(exports.turnNs));
   if (scheduled) setImmediate(turn);

@@ -1,8 +1,8 @@
 // One readable stream: its place in the queue, and the reading that its jobs share.
 "use strict";
 const { AsyncResource } = require("node:async_hooks");
+const { performance } = require("node:perf_hooks");
 const { Readable } = require("node:stream");
-const { paceFor } = require("./pace.js");
 const queue = require("./queue.js");
 
 /** @import { Job } from "./job.js" */
@@ -12,7 +12,7 @@ const queue = require("./queue.js");
  * @typedef {object} Internals
  * @property {ClientRequest} [req] of a response, or of docker-modem's wrapper of one
  * @property {Stream} [_output] the response inside that wrapper
- * @property {unknown} [_httpMessage] null for a socket that HTTP has upgraded
+ * @property {ClientRequest | null} [_httpMessage] null for a socket that HTTP has upgraded
  * @property {boolean} [_dumped] the HTTP request of this response was aborted
  * @property {object} [_readableState]
  * @property {boolean} _readableState.readableListening `readable` is what stops the flow
@@ -28,6 +28,8 @@ const queue = require("./queue.js");
  */
 
 const MARKER = Buffer.alloc(1);
+const PERIOD_MS = 900; // under the second after which a full output looks at its waiters again
+const BYTES_EACH_PERIOD = 384 * 1024;
 
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
@@ -46,6 +48,9 @@ class Source {
   finished = false;
   /** The bytes read since it last ran dry. */
   run = 0;
+  /** The bytes that a live stream has yet to read before `periodEnd`. */
+  due = 0;
+  periodEnd = 0;
   visits = 0;
   /** The socket's timeout in milliseconds, while that is suspended. */
   timeout = 0;
@@ -55,8 +60,11 @@ class Source {
   /** @param {Stream} stream */
   constructor(stream) {
     this.stream = stream;
+    this.unwrappedRead = stream.read.bind(stream);
     this.node = queue.join(this);
-    this.pace = paceFor(stream);
+    /** It is from attach or exec. */
+    this.live =
+      stream._httpMessage === null || /\/(attach|start)(\?|$)/.test(stream.req?.path ?? "");
     this.paused = stream.readableFlowing === false && !stream._readableState?.readableListening;
     this.wrapFlow();
     this.wrapEvents();
@@ -70,33 +78,30 @@ class Source {
   }
 
   /**
-   * With a listener for `readable`, a stream counts as paused already and pause() emits nothing.
-   * @returns {void}
+   * With a listener for `readable`, a stream counts as paused already, so its own pause() and
+   * resume() would tell us nothing. In readable-stream 1 they would also start a second reader.
    */
   wrapFlow() {
     const { stream } = this;
-    const { pause, read, resume } = stream;
+    const { pause } = stream;
     stream.pause = () => {
-      this.paused = true;
-      return pause.call(stream);
+      this.paused = !this.ending;
+      return stream;
     };
     stream.resume = () => {
       this.paused = false;
       this.wake();
-      return resume.call(stream);
+      return stream;
     };
-    // When a pipe drains, readable-stream 3 skips resume(), sets the flag and reads all there is.
+    // What anyone else read would be missing from the outputs. A read of 0 only asks for more.
     stream.read = (size) => {
-      if (!stream.readableFlowing) return read.call(stream, size);
-      stream.pause().resume();
-      return null;
+      // When a pipe drains, readable-stream 3 skips resume(), sets the flag and starts to read.
+      if (stream.readableFlowing) pause.call(stream).resume();
+      return size === 0 ? this.unwrappedRead(0) : null;
     };
   }
 
-  /**
-   * The caller's listeners may end the outputs, so the last events wait for the last write.
-   * @returns {void}
-   */
+  /** The caller's listeners may end the outputs, so the last events wait for the last write. */
   wrapEvents() {
     const { stream } = this;
     const { emit } = stream;
@@ -110,16 +115,11 @@ class Source {
     };
   }
 
-  /**
-   * docker-modem's stream for attaching with stdin says nothing when its connection fails.
-   * @returns {void}
-   */
+  /** docker-modem's stream for attaching with stdin says nothing when its connection fails. */
   watchWrappedResponse() {
     const { _output: response, req: request } = this.stream;
-    response?.on?.("error", (error) => {
-      const byCaller = response._dumped || request?.writableEnded;
-      if (!byCaller) this.stop(error);
-    });
+    // Ending that stream closes the connection, which is then no failure.
+    response?.on?.("error", (error) => this.stop(request?.writableEnded ? undefined : error));
   }
 
   /** @returns {Timed} the stream, or the socket under it */
@@ -130,7 +130,6 @@ class Source {
   /**
    * A timeout is meant for a silent daemon. While input waits here, the socket is idle only because
    * it is not being read.
-   * @returns {void}
    */
   suspendTimeout() {
     const { socket } = this;
@@ -139,13 +138,11 @@ class Source {
     socket.setTimeout(0);
   }
 
-  /** @returns {void} */
   restoreTimeout() {
     if (this.timeout > 0 && !this.socket.timeout) this.socket.setTimeout?.(this.timeout);
     this.timeout = 0;
   }
 
-  /** @returns {void} */
   wake() {
     queue.wake(this.node, this);
   }
@@ -164,7 +161,6 @@ class Source {
   /**
    * A stream emits `end` once its buffer is empty. A byte put there holds that back until all that
    * was read has been written.
-   * @returns {void}
    */
   holdEnd() {
     const { stream } = this;
@@ -191,6 +187,20 @@ class Source {
     return this.run + (this.stream.readableLength ?? 0);
   }
 
+  /**
+   * A log waits on disk for a slow reader. A live process's output waits in pipes, which dockerd
+   * closes a few seconds after the exit, and what is still in them is lost with no sign. The exit
+   * cannot be foreseen, so a live stream is always read fast enough to empty them in time.
+   * @returns {boolean} whether it must read on, even if an output is full
+   */
+  get lagging() {
+    if (this.live && performance.now() >= this.periodEnd) {
+      this.periodEnd = performance.now() + PERIOD_MS;
+      this.due = BYTES_EACH_PERIOD;
+    }
+    return this.due > 0;
+  }
+
   /** @returns {boolean} whether it can do nothing until the daemon or the caller acts */
   get idle() {
     return this.paused || !this.behind || this.jobs.some((job) => job.stalled);
@@ -215,7 +225,7 @@ class Source {
       if (chunk === null) return this.ranDry();
       const size = chunk.length ?? 0;
       this.run += size;
-      this.pace?.count(size);
+      this.due -= size;
       for (const job of jobs) job.feed(chunk);
       // Reads that are empty or discarded take time too.
       if (!jobs.some(isBusy) && (--budget.frames <= 0 || (budget.bytes -= size) <= 0)) return true;
@@ -226,10 +236,10 @@ class Source {
   read() {
     if (this.marked) {
       this.unmarking = true;
-      this.stream.read(MARKER.length);
+      this.unwrappedRead(MARKER.length);
       this.marked = this.unmarking = false;
     }
-    return this.stream.read();
+    return this.unwrappedRead();
   }
 
   /** @returns {false} */
@@ -244,13 +254,13 @@ class Source {
    * What had arrived is still written in turns, but waits for no output and no resume(): the
    * stream's last events must come.
    * @param {Error} [cause]
-   * @returns {void}
    */
   stop(cause) {
     const { stream, behind } = this;
     if (this.ending || this.finished) return;
-    const byCaller =
-      Boolean(stream._dumped) || (cause ? cause.name === "AbortError" : stream.destroyed);
+    const aborted = Boolean(stream._dumped || stream._output?._dumped);
+    const byCaller = aborted || (cause ? cause.name === "AbortError" : stream.destroyed);
+    this.paused = false;
     for (const job of this.jobs) job.unblock();
     if (byCaller) cause = undefined;
     this.ending = { abandoned: byCaller && behind, cause, events: [] };
@@ -258,7 +268,6 @@ class Source {
     else this.finish();
   }
 
-  /** @returns {void} */
   finish() {
     const { ending } = this;
     if (!ending) return;

@@ -5,13 +5,14 @@ const modules = require("./modules.js");
 
 const PAGE = 65536;
 
-/** @type {Record<string, Function>} What the kernel calls. pieces.js and queue.js fill it in. */
+/** @type {Record<string, Function>} What the kernel calls. decoder.js and queue.js fill it in. */
 const host = {};
 
 /** @type {Record<string, (...args: number[]) => unknown>} */
 const env = {
   host_milliseconds: () => performance.now(),
-  host_copy: (data, size) => host.copy(data, size),
+  host_piece: (data, size, stream, last) => host.piece(data, size, stream, last),
+  host_long_prefix: (limit) => host.longPrefix(limit),
   host_visit: (node, bytes, frames) => host.visit(node, bytes, frames),
 };
 
@@ -24,13 +25,13 @@ const memory = {
   bytes: Buffer.from(kernel.memory.buffer),
   numbers: new DataView(kernel.memory.buffer),
 
-  /** @returns {[start: number, end: number]} the new addresses */
+  /** @returns {number} the address of a new page */
   grow() {
-    const start = kernel.memory.grow(1) * PAGE;
+    const address = kernel.memory.grow(1) * PAGE;
     memory.bytes = Buffer.from(kernel.memory.buffer);
     memory.numbers = new DataView(kernel.memory.buffer);
-    return [start, start + PAGE];
+    return address;
   },
 };
 
-module.exports = { host, kernel, memory };
+module.exports = { PAGE, host, kernel, memory };

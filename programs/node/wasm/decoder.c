@@ -3,33 +3,17 @@
 #include "unmux_lines.h"
 #include "unmux_split.h"
 
-enum {
-    WINDOW = 65536,   /* one of Node's reads */
-    MOST_PIECES = 128 /* from one call */
-};
-
-/* A line buffer holds two prefixes and a little text. JavaScript joins the parts of a longer line.
- */
+/* A line buffer holds two prefixes and a little text. JavaScript joins a longer line's parts. */
 enum {
     LINE_BUFFER = 4096,
     DETAILS_BUFFER = 16384,
     LONGEST_PREFIX = 8000,
-    LONG_PREFIX = UNMUX_DAEMON_ERROR + 1 /* the stream of a record that reports a longer one */
+    JOINED_BUFFER = 65536 /* one of Node's reads */
 };
 
-/* A piece, as pieces.js reads it. */
-typedef struct record {
-    int32_t start; /* in the input, or -1 if it went to host_copy() */
-    uint32_t size, stream, last;
-    double offset;
-} record;
-
-/* Imported. It calls nothing here. */
-void host_copy(const uint8_t *data, size_t size);
-
-static record records[2 * MOST_PIECES]; /* each may bring a LONG_PREFIX */
-static record *next = records;
-static uint8_t input[WINDOW];
+/* Imported. They may call offset(), and nothing else here. */
+void host_piece(const uint8_t *data, size_t size, unmux_stream stream, bool last);
+void host_long_prefix(size_t limit);
 
 static struct {
     unmux_decoder decoder;
@@ -37,59 +21,27 @@ static struct {
     uint8_t line_buffers[2 * DETAILS_BUFFER];
 } state;
 
-uint8_t *input_address(void)
-{
-    return input;
-}
-
-size_t input_size(void)
-{
-    return sizeof input;
-}
-
-record *records_address(void)
-{
-    return records;
-}
-
-/* Returns the end of the last call's records, which the next call will overwrite. */
-record *take_records(void)
-{
-    record *end = next;
-
-    next = records;
-    return end;
-}
-
 void *state_address(void)
 {
     return &state;
 }
 
-static size_t line_capacity(bool details)
+/* Returns how much of the state to keep. If `goes_on`, the state is that of another decoder of the
+ * same stream. Once that has begun, its place and its mode are kept. */
+size_t start(bool goes_on, unmux_mode mode, bool lines, bool timestamps, bool details)
 {
-    return details ? DETAILS_BUFFER : LINE_BUFFER;
-}
+    const size_t capacity = details ? DETAILS_BUFFER : LINE_BUFFER;
 
-size_t state_size(bool lines, bool details)
-{
+    if (!goes_on || state.decoder.offset == 0)
+        state.decoder = (unmux_decoder){.mode = mode};
     if (!lines)
         return sizeof state.decoder;
-    return sizeof state - sizeof state.line_buffers + 2 * line_capacity(details);
-}
-
-/* A decoder that has begun keeps its place and its mode. */
-void start(unmux_mode mode, bool timestamps, bool details)
-{
-    const size_t capacity = line_capacity(details);
-
-    if (state.decoder.offset == 0)
-        state.decoder = (unmux_decoder){.mode = mode};
     state.lines =
         (unmux_lines){.out = {.data = state.line_buffers, .capacity = capacity},
                       .err = {.data = state.line_buffers + capacity, .capacity = capacity},
                       .timestamps = timestamps,
                       .details = details};
+    return sizeof state - sizeof state.line_buffers + 2 * capacity;
 }
 
 double offset(void)
@@ -110,23 +62,6 @@ const char *verdict(void)
     return error ? unmux_strerror(error) : NULL;
 }
 
-static void keep(const uint8_t *data, size_t size, unmux_stream stream, bool last)
-{
-    const uintptr_t start = (uintptr_t)data - (uintptr_t)input;
-
-    if (start >= WINDOW) /* it is in a buffer that will be reused */
-        host_copy(data, size);
-    *next++ =
-        (record){start < WINDOW ? (int32_t)start : -1, (uint32_t)size, stream, last, offset()};
-}
-
-static size_t take_piece(void *context, const unmux_piece *piece)
-{
-    (void)context;
-    keep(piece->data, piece->size, piece->stream, piece->last);
-    return piece->size;
-}
-
 /* Whether a line goes on with a prefix that the kernel may be unable to drop from its fragments. */
 static bool has_long_prefix(const unmux_line *line)
 {
@@ -139,58 +74,51 @@ static bool take_line(void *context, const unmux_line *line)
 {
     (void)context;
     if (has_long_prefix(line))
-        *next++ = (record){.stream = LONG_PREFIX, .offset = offset()};
-    keep(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
-         line->last);
+        host_long_prefix(LONGEST_PREFIX);
+    host_piece(line->text - line->prefix_size, line->prefix_size + line->text_size, line->stream,
+               line->last);
     return true;
 }
 
-static void take_output(const unmux_output *output, unmux_stream stream)
+/* These three return how many bytes they used. */
+size_t decode_frames(const uint8_t *data, size_t size, size_t frames, bool ends_read)
 {
-    if (output->size > 0)
-        keep(output->data, output->size, stream, true);
-}
+    unmux_input in = {data, size};
 
-static unmux_budget budget_of(size_t size, size_t frames)
-{
-    return (unmux_budget){size, frames < MOST_PIECES ? frames : MOST_PIECES};
-}
+    for (unmux_piece piece; frames > 0 && unmux_next(&state.decoder, &in, &piece); frames--) {
+        /* A TTY has no frames, so what was read together is written together. */
+        const bool ends_tty_read = state.decoder.mode == UNMUX_RAW && ends_read && in.size == 0;
 
-/* These three decode the first `size` bytes of the input, and return how many they used. */
-size_t decode_frames(size_t size, size_t frames, bool ends_read)
-{
-    unmux_input in = {input, size};
-    unmux_budget budget = budget_of(size, frames);
-
-    unmux_drain(&state.decoder, &in, &budget, take_piece, NULL);
-    /* A TTY has no frames, so what was read together is written together. */
-    if (state.decoder.mode == UNMUX_RAW && ends_read && in.size == 0 && next > records)
-        next[-1].last = true;
+        host_piece(piece.data, piece.size, piece.stream, piece.last || ends_tty_read);
+    }
     return size - in.size;
 }
 
-size_t decode_lines(size_t size, size_t frames)
+size_t decode_lines(const uint8_t *data, size_t size, size_t frames)
 {
-    unmux_input in = {input, size};
-    unmux_budget budget = budget_of(size, frames);
+    unmux_input in = {data, size};
+    unmux_budget budget = {size, frames};
 
     unmux_drain_lines(&state.decoder, &in, &budget, &state.lines, take_line, NULL);
     return size - in.size;
 }
 
 /* It stops after each piece of a daemon's message. */
-size_t decode_joined(size_t size, bool merged)
+size_t decode_joined(const uint8_t *data, size_t size, bool merged)
 {
-    static uint8_t out_bytes[WINDOW], err_bytes[WINDOW];
-    unmux_output out = {out_bytes, 0, WINDOW}, err = {err_bytes, 0, WINDOW};
+    static uint8_t out_bytes[JOINED_BUFFER], err_bytes[JOINED_BUFFER];
+    unmux_output out = {out_bytes, 0, JOINED_BUFFER}, err = {err_bytes, 0, JOINED_BUFFER};
     unmux_splitter splitter = {.out = &out, .err = merged ? &out : &err};
-    unmux_input in = {input, size};
+    unmux_input in = {data, size};
     const unmux_status status = unmux_split(&state.decoder, &in, &splitter);
+    const unmux_piece *message = &splitter.message;
 
-    take_output(&out, UNMUX_STDOUT);
-    take_output(&err, UNMUX_STDERR);
+    if (out.size > 0)
+        host_piece(out.data, out.size, UNMUX_STDOUT, true);
+    if (err.size > 0)
+        host_piece(err.data, err.size, UNMUX_STDERR, true);
     if (status == UNMUX_MESSAGE)
-        take_piece(NULL, &splitter.message);
+        host_piece(message->data, message->size, message->stream, message->last);
     return size - in.size;
 }
 
