@@ -1,24 +1,29 @@
 "use strict";
-const { execFileSync } = require("node:child_process");
-const fs = require("node:fs");
 const { PassThrough, Readable, Writable } = require("node:stream");
+const { test } = require("node:test");
 const { setImmediate: nextTurn } = require("node:timers/promises");
-const { setFlagsFromString } = require("node:v8");
-const { runInNewContext } = require("node:vm");
 const { demuxStream } = require("unmux");
 
 const KINDS = ["frames", "lines", "joined"];
 
-const generate = (...args) => execFileSync("build/unmux-gen", args, { maxBuffer: 1 << 30 });
-const capture = (name) => fs.readFileSync(`corpus/captures/${name}`);
-const repeat = (bytes, count) => Buffer.alloc(bytes.length * count, bytes);
-const codes = (faults) => faults.map((fault) => fault.code);
+// Makes a test of each row of a table.
+function cases(title, check, rows) {
+  for (const [name, row] of Object.entries(rows)) test(`${title} ${name}`, (t) => check(row, t));
+}
 
 function frame(stream, payload) {
   const header = Buffer.of(stream, 0, 0, 0, 0, 0, 0, 0);
   header.writeUInt32BE(Buffer.byteLength(payload), 4);
   return Buffer.concat([header, Buffer.from(payload)]);
 }
+
+const repeat = (bytes, count) => Buffer.alloc(bytes.length * count, bytes);
+
+const HI = frame(1, "hi\n");
+const ERR = frame(2, "e\n");
+// More than one turn can write, and than an output holds.
+const BACKLOG = repeat(HI, 30000);
+const BACKLOG_TEXT = "hi\n".repeat(30000);
 
 function cut(wire, nextSize) {
   const chunks = [];
@@ -31,15 +36,26 @@ function cut(wire, nextSize) {
 // A stream of bytes that gives each chunk as one read, as a socket does.
 const socketOf = (chunks) => Readable.from(chunks, { objectMode: false, highWaterMark: 0 });
 
+function endless(chunk) {
+  const stream = new Readable({
+    read() {
+      stream.supplied += chunk.length;
+      this.push(chunk);
+    },
+  });
+  stream.supplied = 0;
+  return stream;
+}
+
 function collector(onWrite = () => {}) {
-  const chunks = [];
   return {
-    chunks,
+    chunks: [],
     size: 0,
-    bytes: () => Buffer.concat(chunks),
-    texts: () => chunks.map(String),
+    bytes() {
+      return Buffer.concat(this.chunks);
+    },
     write(chunk) {
-      chunks.push(chunk);
+      this.chunks.push(chunk);
       this.size += chunk.length;
       onWrite(chunk);
     },
@@ -59,34 +75,28 @@ function costlyLines(got) {
   });
 }
 
-// Starts on a stream that the test goes on to drive.
-function watch(stream = new PassThrough(), options = {}, out = collector()) {
-  const [err, faults] = [collector(), []];
-  demuxStream(stream, out, err, { onFault: (fault) => faults.push(fault), ...options });
-  return { stream, out, err, faults };
+// The driver. `log` gets stdout's writes (unless `out` is given), the faults' codes and the stream's
+// last events, in the order that the caller sees them. `done` settles when the stream is over.
+function watch(stream = new PassThrough(), { out, ...options } = {}) {
+  const log = [];
+  const faults = [];
+  const err = collector();
+  out ??= collector((chunk) => log.push(String(chunk)));
+  stream.on("end", () => log.push("end")).on("error", () => log.push("error"));
+  const done = new Promise((resolve) => stream.on("end", resolve).on("close", resolve));
+  function onFault(fault) {
+    faults.push(fault);
+    log.push(fault.code);
+  }
+  demuxStream(stream, out, err, { onFault, ...options });
+  return { stream, out, err, faults, log, done };
 }
 
-// Returns what had been written at the moment that the stream's `end` reached the caller.
-function demux(chunks, options) {
-  const stream = Readable.from(chunks);
-  return new Promise((resolve) => {
-    stream.on("end", () => {
-      const writes = [...out.chunks];
-      resolve({ out: out.bytes(), err: err.bytes(), writes, faults: [...faults] });
-    });
-    const { out, err, faults } = watch(stream, options);
-  });
-}
+const allDone = (calls) => Promise.all(calls.map((call) => call.done));
 
-function endless(chunk) {
-  const stream = new Readable({
-    read() {
-      stream.supplied += chunk.length;
-      this.push(chunk);
-    },
-  });
-  stream.supplied = 0;
-  return stream;
+function destroyAll(calls) {
+  for (const { stream } of calls) stream.destroy();
+  return allDone(calls);
 }
 
 async function turns(count) {
@@ -97,15 +107,6 @@ async function until(condition) {
   while (!condition()) await nextTurn();
 }
 
-async function collectGarbage() {
-  setFlagsFromString("--expose-gc");
-  await turns(100);
-  runInNewContext("gc")();
-}
-
-const closed = (stream) => new Promise((resolve) => stream.on("close", resolve));
-const [HI, ERR] = [frame(1, "hi\n"), frame(2, "e\n")];
-
-module.exports = { KINDS, HI, ERR, generate, capture, repeat, codes, frame, cut, socketOf };
-Object.assign(module.exports, { collector, watch, demux, endless, turns, until });
-Object.assign(module.exports, { closed, collectGarbage, costlyLines });
+module.exports = { KINDS, HI, ERR, BACKLOG, BACKLOG_TEXT, cases, frame, repeat, cut, socketOf };
+Object.assign(module.exports, { endless, collector, costlyLines, watch, allDone, destroyAll });
+Object.assign(module.exports, { turns, until });

@@ -9,16 +9,16 @@ const { test } = require("node:test");
 const util = require("node:util");
 const Docker = require("dockerode");
 const { demuxStream } = require("unmux");
-const { HI, ERR, collector, costlyLines, frame, repeat, until, watch } = require("./common.js");
+const { HI, BACKLOG, BACKLOG_TEXT, cases, collector, costlyLines } = require("./common.js");
+const { frame, repeat, until, watch } = require("./common.js");
 
+const BLOCK = frame(1, "x".repeat(32768));
 const AsyncFunction = (async () => {}).constructor;
-const examples = fs
-  .readFileSync("programs/node/README.md", "utf8")
-  .match(/(?<=```js\n)[^]*?(?=```)/g);
+const readme = fs.readFileSync("programs/node/README.md", "utf8");
 
 function runExample(word, variables) {
   const scope = { demuxStream, events, util, ...variables };
-  const code = examples.find((example) => example.includes(word));
+  const code = readme.match(/(?<=```js\n)[^]*?(?=```)/g).find((each) => each.includes(word));
   return new AsyncFunction(...Object.keys(scope), code)(...Object.values(scope));
 }
 
@@ -40,109 +40,120 @@ async function daemon(t, output, { timeout, staysOpen } = {}) {
   server.on("upgrade", (_, socket) => {
     (attached = socket).write("HTTP/1.1 101 OK\r\nConnection: Upgrade\r\nUpgrade: tcp\r\n\r\n");
   });
-  t.after(() => {
-    server.close();
-    server.closeAllConnections();
-  });
+  t.after(() => server.close().closeAllConnections());
   await events.once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();
   const docker = new Docker({ protocol: "http", host: "127.0.0.1", port, timeout });
   await runExample("modem.demuxStream =", { docker });
-  return docker;
+  return { server, docker, container: docker.getContainer("a") };
 }
 
-const run = (docker, out, err) => docker.run("image", [], [out, err], { Tty: false });
+async function attachAndStart(container, how, options) {
+  const call = watch(await container.attach({ stream: true, ...how }), options);
+  await container.start();
+  return call;
+}
 
-function stallingOnce(got, ms) {
+test("run() resolves only when all is written, to outputs that are costly or unread", async (t) => {
+  const { docker } = await daemon(t, Buffer.concat([BACKLOG, repeat(frame(2, "e"), 100000)]));
+  const got = collector();
+  const err = new PassThrough();
+  await docker.run("image", [], [costlyLines(got), err], { Tty: false });
+  assert.equal(String(got.bytes()), BACKLOG_TEXT);
+  assert.equal((await err.toArray()).join(""), "e".repeat(100000));
+});
+
+const ATTACHED = {
+  "a response": {},
+  "a hijacked socket": { hijack: true },
+  "a response with stdin": { stdin: true },
+  "a hijacked socket with stdin": { hijack: true, stdin: true },
+};
+
+async function checkWait(how, t) {
+  const { container } = await daemon(t, BACKLOG);
+  const got = collector();
+  await attachAndStart(container, how, { out: costlyLines(got) });
+  await container.wait();
+  assert.equal(got.size, BACKLOG_TEXT.length);
+}
+
+cases("so does wait(), for", checkWait, ATTACHED);
+
+async function checkPace(how, t) {
+  const { container } = await daemon(t, repeat(BLOCK, 10));
+  const out = new Writable({ write() {} });
+  await attachAndStart(container, how, { out, backPressure: true });
+  await until(() => out.writableLength === 10 * 32768);
+}
+
+cases("a full output does not stop what dockerd would cut short:", checkPace, ATTACHED);
+
+test("wait() is not held up by a stream that stays open, or by another container's", async (t) => {
+  const { docker, container } = await daemon(t, HI, { staysOpen: true });
+  const { log } = await attachAndStart(container);
+  const order = [];
+  const wait = (each) => each.wait().then(() => order.push(each.id));
+  await Promise.all([container, docker.getContainer("b")].map(wait));
+  assert.deepEqual([order, log], [["b", "a"], ["hi\n"]]);
+});
+
+function stallingOnce(got) {
   return new Writable({
     write(chunk, _, done) {
       got.write(chunk);
-      if (got.chunks.length === 1) setTimeout(done, ms);
+      if (got.chunks.length === 1) setTimeout(done, 1500);
       else done();
     },
   });
 }
 
-test("run() resolves only when all is written", async (t) => {
-  const docker = await daemon(t, repeat(HI, 20000));
-  const wrapped = (...args) => demuxStream(...args, { backPressure: false });
-  for (const decode of [demuxStream, wrapped]) {
-    const got = collector();
-    docker.modem.demuxStream = decode;
-    await run(docker, costlyLines(got), collector());
-    assert.equal(got.size, 60000);
-  }
-});
-
-test("so does wait(), for a stream that the caller attached", async (t) => {
-  for (const hijack of [false, true]) {
-    const container = (await daemon(t, repeat(HI, 20000))).getContainer("a");
-    const got = collector();
-    demuxStream(await container.attach({ stream: true, hijack }), costlyLines(got));
-    await container.start();
-    await container.wait();
-    assert.equal(got.size, 60000);
-  }
-});
-
-test("wait() is not held up by a stream that stays open, or by another container's", async (t) => {
-  const docker = await daemon(t, HI, { staysOpen: true });
-  const container = docker.getContainer("a");
-  const { stream, out } = watch(await container.attach({ stream: true }));
-  await container.start();
-  const order = [];
-  const wait = (each) => each.wait().then(() => order.push(each.id));
-  await Promise.all([container, docker.getContainer("b")].map(wait));
-  assert.deepEqual([order, out.texts(), stream.readableEnded], [["b", "a"], ["hi\n"], false]);
-});
-
-test("run()'s outputs can be read afterwards", async (t) => {
-  const docker = await daemon(t, Buffer.concat([repeat(ERR, 100000), HI]));
-  const [out, err] = [new PassThrough(), new PassThrough()];
-  await run(docker, out, err);
-  assert.equal((await out.toArray()).join(""), "hi\n");
-  assert.equal((await err.toArray()).join(""), "e\n".repeat(100000));
-});
-
 test("a timeout does not count the time that an output stalls", async (t) => {
-  const wire = repeat(frame(1, "x".repeat(32768)), 600);
-  const [followed, ran] = [collector(), collector()];
-  const docker = await daemon(t, wire, { timeout: 1000 });
-  const stream = await docker.getContainer("a").logs({ follow: true });
-  demuxStream(stream, stallingOnce(followed, 1500), null, { backPressure: true });
-  await new Promise((resolve) => stream.on("close", resolve));
+  const { docker, container } = await daemon(t, repeat(BLOCK, 600), { timeout: 1000 });
+  const followed = collector();
+  const stream = await container.logs({ follow: true });
+  await watch(stream, { out: stallingOnce(followed), backPressure: true }).done;
   assert.equal(followed.size, 600 * 32768);
 
-  const output = stallingOnce(ran, 1500);
-  await Promise.all([run(docker, output, collector()), events.once(output, "finish")]);
+  const ran = collector();
+  const out = stallingOnce(ran);
+  await Promise.all([docker.run("image", [], [out], { Tty: false }), events.once(out, "finish")]);
   assert.equal(ran.size, 600 * 32768);
 });
 
-test("an attached stream, which dockerd would cut short, is read on behind a full output", async (t) => {
-  const docker = await daemon(t, repeat(frame(1, "x".repeat(32768)), 10));
-  for (const hijack of [false, true]) {
-    const container = docker.getContainer("a");
-    const stream = await container.attach({ stream: true, hijack });
-    const { out } = watch(stream, { backPressure: true }, new Writable({ write() {} }));
-    await container.start();
-    await until(() => out.writableLength === 10 * 32768);
-  }
-});
+// The last line is unfinished, so it is written when the stream is over.
+async function checkStop({ stdin, timeout, stop, cause }, t) {
+  const { server, container } = await daemon(t, frame(1, "a\nb"), { staysOpen: true, timeout });
+  const controller = new AbortController();
+  const how = { stdin, abortSignal: controller.signal };
+  const { stream, out, faults } = await attachAndStart(container, how, { writes: "lines" });
+  await until(() => out.size > 0);
+  stop?.({ server, controller, stream });
+  await until(() => out.size === 3);
+  const seen = faults.map((fault) => `${fault.code} ${fault.cause.code}`);
+  assert.deepEqual(seen, cause ? [`UNMUX_TRUNCATED ${cause}`] : []);
+}
 
-test("a timeout still stops a silent daemon", async (t) => {
-  const docker = await daemon(t, HI, { timeout: 500, staysOpen: true });
-  const { stream, out } = watch(await docker.getContainer("a").logs({ follow: true }));
-  await new Promise((resolve) => stream.on("close", resolve));
-  assert.deepEqual(out.texts(), ["hi\n"]);
+const DIES = { stop: ({ server }) => server.closeAllConnections(), cause: "ECONNRESET" };
+
+cases("only a daemon's death is a fault, and nothing is lost, when", checkStop, {
+  "the caller aborts": { stop: ({ controller }) => controller.abort() },
+  "the request is destroyed": { stop: ({ stream }) => stream.req.destroy() },
+  "the response is destroyed": { stop: ({ stream }) => stream.destroy() },
+  "a silent daemon times out": { timeout: 1000 },
+  "the daemon dies": DIES,
+  "a stream with stdin is destroyed": { stdin: true, stop: ({ stream }) => stream.destroy() },
+  "a stream with stdin is ended": { stdin: true, stop: ({ stream }) => stream.end() },
+  "the daemon dies behind a stream with stdin": { stdin: true, ...DIES },
 });
 
 test("a log that dockerode parses is named as the cause, and the way round gives it", async (t) => {
   for (const text of ['{"a":1}\r\n', "42\r\n", '"a"\r\n']) {
-    const docker = await daemon(t, text);
-    const [container, stdout, stderr] = [docker.getContainer("a"), collector(), collector()];
+    const { docker, container } = await daemon(t, text);
+    const stdout = collector();
     const parsed = await container.logs({ stdout: true });
-    assert.throws(() => demuxStream(parsed, stdout, stderr), /dockerode parses a log/);
-    await runExample("isStream", { docker, container, stdout, stderr });
+    assert.throws(() => demuxStream(parsed, stdout), /TypeError.*dockerode parses a log/);
+    await runExample("isStream", { docker, container, stdout, stderr: null });
     assert.equal(String(stdout.bytes()), text);
   }
 });

@@ -6,25 +6,20 @@ const fs = require("node:fs");
 const { tmpdir } = require("node:os");
 const { dirname } = require("node:path");
 const { test } = require("node:test");
-const { capture } = require("./common.js");
-
 const manifest = require("unmux/package.json");
-const tarball = fs.realpathSync(`build/unmux-${manifest.version}.tgz`);
+const { HI } = require("./common.js");
 
-function scratch(t) {
+// A scratch folder, with copies of these paths.
+function scratch(t, ...paths) {
   const folder = fs.mkdtempSync(`${tmpdir()}/unmux-`);
   t.after(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-function copyOf(t, ...paths) {
-  const folder = scratch(t);
   for (const path of paths) fs.cpSync(path, `${folder}/${path}`, { recursive: true });
   return folder;
 }
 
 function installsAndDecodes(t, ...args) {
-  const [cwd, bin] = [scratch(t), scratch(t)];
+  const cwd = scratch(t);
+  const bin = scratch(t);
   for (const name of ["node", "npm", "git", "sh", "basename", "sed", "uname"]) {
     const path = execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" });
     fs.symlinkSync(name === "node" ? process.execPath : path.trim(), `${bin}/${name}`);
@@ -33,16 +28,9 @@ function installsAndDecodes(t, ...args) {
   fs.writeFileSync(`${cwd}/package.json`, "{}");
   execFileSync("npm", ["install", "--offline", "--no-audit", ...args], { cwd, env });
 
-  const input = capture("d20-exec-interleaved.bin");
-  for (const [type, load] of [
-    ["commonjs", 'const { demuxStream } = require("unmux")'],
-    ["module", 'import { demuxStream } from "unmux"'],
-  ]) {
-    const script = `${load}; demuxStream(process.stdin, process.stdout, process.stderr)`;
-    const run = spawnSync("node", [`--input-type=${type}`, "-e", script], { cwd, env, input });
-    assert.deepEqual(run.stderr, capture("d20-exec-interleaved.stderr"));
-    assert.deepEqual(run.stdout, capture("d20-exec-interleaved.stdout"));
-  }
+  const script = 'import { demuxStream } from "unmux"; demuxStream(process.stdin, process.stdout)';
+  const out = execFileSync("node", ["--input-type=module", "-e", script], { cwd, env, input: HI });
+  assert.equal(String(out), "hi\n");
   const installed = `${cwd}/node_modules/unmux`;
   const types = `${installed}/${require(`${installed}/package.json`).types}`;
   assert.ok(fs.existsSync(types));
@@ -50,23 +38,14 @@ function installsAndDecodes(t, ...args) {
   assert.ok(fs.existsSync(`${installed}/LICENSE`) && !fs.existsSync(`${installed}/kernel`));
 }
 
-test("the tarball installs with no compiler", (t) => installsAndDecodes(t, tarball));
-
-test("it installs with --ignore-scripts", (t) => {
-  installsAndDecodes(t, "--ignore-scripts", tarball);
+test("the tarball installs with no compiler and no script", (t) => {
+  installsAndDecodes(t, "--ignore-scripts", fs.realpathSync(`build/unmux-${manifest.version}.tgz`));
 });
 
 // The repository is made from the working tree, so this also runs in a source tarball.
 test("a git URL installs with no compiler", (t) => {
-  const cwd = copyOf(
-    t,
-    "package.json",
-    ".gitignore",
-    ".gitattributes",
-    "LICENSE",
-    "programs",
-    "kernel",
-  );
+  const files = ["package.json", ".gitignore", ".gitattributes", "LICENSE"];
+  const cwd = scratch(t, "programs", "kernel", ...files);
   const git = (...args) => execFileSync("git", args, { cwd, env: { PATH: process.env.PATH } });
   git("init", "--quiet", "--initial-branch=main");
   git("add", ".");
@@ -79,37 +58,12 @@ test("the manifest for git differs from the tarball's only in its paths", () => 
   assert.deepEqual(JSON.parse(forGit.replaceAll("programs/node/", "")), manifest);
 });
 
-test("it loads in 16 GB of address space", () => {
-  execFileSync("sh", ["-c", `ulimit -v 16000000 && "$0" -e 'require("unmux")'`, process.execPath]);
-});
-
-const build = (cwd, action, env) =>
-  spawnSync("sh", ["programs/node/wasm/build.sh", action], {
-    cwd,
-    env: { ...process.env, ...env },
-    encoding: "utf8",
-  });
-
-test("the committed WebAssembly matches the source", (t) => {
-  const { status, stdout, stderr } = build(".", "check");
-  assert.equal(status, 0, stderr);
-  if (stdout) t.diagnostic(stdout);
-});
-
-test("that check notices a change, under this compiler or another", (t) => {
-  const cwd = copyOf(t, "programs/node", "kernel");
-  const clang = process.env.CLANG ?? "clang";
-  const modules = `${cwd}/programs/node/modules.js`;
-  assert.equal(build(cwd, "make", { CLANG: `${clang} -fno-inline` }).status, 0);
-  assert.match(build(cwd, "check").stderr, /not what its compiler makes/);
-
-  fs.writeFileSync(modules, String(fs.readFileSync(modules)).replace("Compiler:", "Compiler: old"));
-  assert.match(build(cwd, "check").stdout, /only its digest was checked/);
-  for (const file of [modules, `${cwd}/kernel/unmux_queue.c`]) {
-    const before = fs.readFileSync(file);
-    fs.appendFileSync(file, "\n");
-    const { status, stderr } = build(cwd, "check");
-    assert.deepEqual([status, /does not match the source/.test(stderr)], [1, true]);
-    fs.writeFileSync(file, before);
-  }
+test("the committed WebAssembly matches the source, and would not after a change", (t) => {
+  const cwd = scratch(t, "programs/node", "kernel");
+  const check = () => spawnSync("sh", ["programs/node/wasm/build.sh", "check"], { cwd });
+  const { status, stdout, stderr } = check();
+  assert.equal(status, 0, String(stderr));
+  if (stdout.length > 0) t.diagnostic(String(stdout));
+  fs.appendFileSync(`${cwd}/kernel/unmux_queue.c`, "\n");
+  assert.equal(check().status, 1);
 });

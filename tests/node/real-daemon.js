@@ -11,6 +11,8 @@ const { collector, costlyLines } = require("./common.js");
 const docker = new Docker({ socketPath: process.env.DOCKER_HOST.replace("unix://", "") });
 docker.modem.demuxStream = demuxStream;
 
+const SLOW_BYTES_EACH_MS = 20;
+
 const numbers = (count) => Array.from({ length: count }, (_, n) => `${n + 1}\n`).join("");
 
 function runSeq(count, output) {
@@ -31,22 +33,18 @@ test("run() has written all of a costly output when it resolves, 20 times in 20"
 // dockerd holds about 1.5 MB for a slow client, and discards what is beyond that soon after the exit.
 test("a slow output loses nothing when the container exits", async () => {
   const counts = [210000, 215000, 220000, 225000, 230000, 235000];
-  const missing = counts.map(async (count) => {
+  const runs = counts.map(async (count) => {
     const got = collector();
     const slowUntil = Date.now() + 12000;
     const output = new Writable({
       write(chunk, _, done) {
         got.write(chunk);
-        if (Date.now() < slowUntil)
-          setTimeout(done, chunk.length / 20); // 20 kB a second
+        if (Date.now() < slowUntil) setTimeout(done, chunk.length / SLOW_BYTES_EACH_MS);
         else done();
       },
     });
     await Promise.all([runSeq(count, output), once(output, "finish")]);
-    return numbers(count).length - got.size;
+    assert.equal(got.size, numbers(count).length);
   });
-  assert.deepEqual(
-    await Promise.all(missing),
-    counts.map(() => 0),
-  );
+  await Promise.all(runs);
 });

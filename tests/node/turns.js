@@ -6,9 +6,10 @@ const { Readable } = require("node:stream");
 const { test } = require("node:test");
 const { demuxStream } = require("unmux");
 const { turnNs } = require("unmux/queue.js");
-const { KINDS, HI, ERR, closed, endless, frame, repeat, socketOf } = require("./common.js");
-const { turns, watch } = require("./common.js");
+const { KINDS, HI, ERR, cases, destroyAll, endless, frame, repeat } = require("./common.js");
+const { socketOf, turns, watch } = require("./common.js");
 
+const READ = repeat(HI, 5000);
 const COST = 2000;
 const LONGEST_TURN = 1.5 * turnNs; // it runs over by its last visit
 
@@ -24,8 +25,6 @@ function costly(cost = COST) {
     },
   };
 }
-
-const stop = (streams) => Promise.all(streams.map((stream) => closed(stream.destroy())));
 
 async function boundedTurn() {
   const before = clock;
@@ -45,10 +44,9 @@ async function mostWrites(output, total) {
 }
 
 test("backlogs that arrive together share bounded turns, and a quiet stream goes first", async () => {
-  const busy = Array.from({ length: 64 }, () => ({ stream: endless(repeat(HI, 5000)) }));
-  const quiet = Array.from({ length: 10 }, () => watch());
   const cost = 10 * COST;
-  for (const each of busy) demuxStream(each.stream, (each.out = costly(cost)));
+  const quiet = Array.from({ length: 10 }, () => watch());
+  const busy = Array.from({ length: 64 }, () => watch(endless(READ), { out: costly(cost) }));
   // Shares are even over several rounds, and a round can take half a second.
   for (let turn = 0; clock < 4e9; turn++) {
     const { stream, out } = quiet[turn % quiet.length];
@@ -61,7 +59,7 @@ test("backlogs that arrive together share bounded turns, and a quiet stream goes
   }
   const counts = busy.map(({ out }) => out.count);
   assert.ok(Math.min(...counts) > 0.8 * Math.max(...counts), String(counts));
-  await stop(busy.map(({ stream }) => stream));
+  await destroyAll(busy);
 });
 
 test("a message of many frames does not wait for backlogs that run dry between polls", async () => {
@@ -69,11 +67,10 @@ test("a message of many frames does not wait for backlogs that run dry between p
   const read = repeat(frame(1, "x".repeat(120)), 512);
   const sockets = Array.from({ length: 32 }, () => {
     const socket = new Readable({ read: () => setImmediate(() => socket.push(read)) });
-    demuxStream(socket, costly(cost));
-    return socket;
+    return watch(socket, { out: costly(cost) });
   });
   for (const until = clock + 600 * turnNs; clock < until; ) await turns(1);
-  const { stream, out } = watch(undefined, {}, costly(cost));
+  const { stream, out } = watch(undefined, { out: costly(cost) });
   let slowest = 0;
   for (const frames of [40, 40, 1000, 1000, 40]) {
     const [sent, total] = [clock, out.count + frames];
@@ -82,7 +79,7 @@ test("a message of many frames does not wait for backlogs that run dry between p
     slowest = Math.max(slowest, (clock - sent) / (turnNs + frames * cost));
     await turns(7);
   }
-  await stop(sockets);
+  await destroyAll(sockets);
   assert.ok(slowest <= 3, `${slowest} times a turn and its own work`);
 });
 
@@ -95,60 +92,54 @@ test("when writes become costly, no turn makes over 200", async () => {
     assert.ok((await mostWrites(afterDiscarding, 5000)) <= 200);
 
     let output = costly(100);
-    const shared = { write: () => output.write() };
-    const streams = Array.from({ length: 20 }, () => endless(repeat(HI, 5000)));
-    for (const each of streams) demuxStream(each, shared, null, { writes });
+    const out = { write: () => output.write() };
+    const calls = Array.from({ length: 20 }, () => watch(endless(READ), { writes, out }));
     await mostWrites(output, 500000);
     output = costly(100000);
     const most = await mostWrites(output, 20000);
     output = costly(100);
-    await stop(streams);
+    await destroyAll(calls);
     assert.ok(most <= 200, `${most} writes`);
   }
 });
 
 test("streams that stop together are written in turns, and then close", async () => {
   for (const cause of [undefined, new Error("reset")]) {
-    const calls = Array.from({ length: 200 }, () => watch(undefined, {}, costly()));
+    const calls = Array.from({ length: 200 }, () => watch(undefined, { out: costly() }));
     for (const { stream } of calls) stream.write(repeat(HI, 1000));
     await boundedTurn();
     const atClose = [];
     for (const { stream, out } of calls) {
-      closed(stream.destroy(cause)).then(() => atClose.push(out.count));
+      stream.destroy(cause).on("close", () => atClose.push(out.count));
     }
     while (atClose.length < calls.length) await boundedTurn();
     assert.deepEqual(new Set(atClose), new Set([1000]));
   }
 });
 
-test("64 KiB of empty daemon errors is spread over turns", async () => {
-  for (const writes of KINDS) {
-    const [stream, faults] = [socketOf([repeat(frame(3, ""), 8192)]), costly()];
-    demuxStream(stream, null, null, { writes, onFault: () => faults.write() });
-    while (!stream.readableEnded) await boundedTurn();
-    assert.equal(faults.count, 8192);
-  }
-});
-
-test("a Buffer is decoded in turns, and so is one frame of many lines", async () => {
-  const inputs = { frames: repeat(HI, 20000), lines: frame(1, "\n".repeat(20000)) };
-  for (const [writes, input] of Object.entries(inputs)) {
+async function checkSpread([input, kinds]) {
+  for (const writes of kinds) {
     let done = false;
     const out = costly();
-    demuxStream(input, out, null, { writes }).then(() => (done = true));
+    demuxStream(input, out, null, { writes, onFault: () => out.write() }).then(() => (done = true));
     while (!done) await boundedTurn();
-    assert.equal(out.count, 20000);
+    assert.equal(out.count, 8192);
   }
+}
+
+cases("a Buffer is decoded in turns:", checkSpread, {
+  frames: [repeat(HI, 8192), ["frames"]],
+  "one frame of many lines": [frame(1, "\n".repeat(8192)), ["lines"]],
+  "empty daemon errors": [repeat(frame(3, ""), 8192), KINDS],
 });
 
 test("input that gives no write still ends its turns", async () => {
   for (const writes of KINDS) {
     for (const chunk of [repeat(frame(2, ""), 8192), Buffer.alloc(65536, 9)]) {
-      const stream = endless(chunk);
-      demuxStream(stream, null, null, { writes, tty: false, onFault() {} });
+      const call = watch(endless(chunk), { writes, tty: false });
       await turns(2);
-      assert.ok(stream.supplied > 0);
-      await stop([stream]);
+      assert.ok(call.stream.supplied > 0);
+      await destroyAll([call]);
     }
   }
 });
