@@ -5,7 +5,7 @@ const { readFileSync, writeSync } = require("node:fs");
 const { Socket } = require("node:net");
 const { performance } = require("node:perf_hooks");
 const { Writable } = require("node:stream");
-const decoders = require("./decoders.js");
+const decoders = require("../peers/decoders.js");
 
 /** @type {import("./main.js").Case & { file: string, graceMs: number }} */
 const settings = JSON.parse(process.argv[2]);
@@ -15,28 +15,20 @@ const NEWLINE = 10;
 const PROBE_PAYLOAD = 8;
 const now = () => Number(process.hrtime.bigint());
 
-/**
- * @param {Buffer} wire
- * @returns {Buffer[]} its payloads, in order
- */
-function payloadsOf(wire) {
-  const payloads = [];
-  for (let at = 0; at < wire.length; at += 8 + wire.readUInt32BE(at + 4)) {
-    payloads.push(wire.subarray(at + 8, at + 8 + wire.readUInt32BE(at + 4)));
-  }
-  return payloads;
+const wire = readFileSync(settings.file);
+/** @type {Buffer[]} */
+const payloads = [];
+for (let at = 0; at < wire.length; at += 8 + wire.readUInt32BE(at + 4)) {
+  payloads.push(wire.subarray(at + 8, at + 8 + wire.readUInt32BE(at + 4)));
 }
-
-const frames = payloadsOf(readFileSync(settings.file));
-const expected = Buffer.concat(frames);
+const expected = Buffer.concat(payloads);
 const twice = Buffer.concat([expected, expected]); // so that no chunk wraps
-let [counted, uncounted] = [0, 0];
+let counted = 0;
+let uncounted = 0;
 
 /**
  * Checks every byte, and visits every line: joining frames does not spare a decoder that cost.
- * @param {Buffer} chunk
- * @param {number} at
- * @returns {number} where the next chunk starts
+ * @type {(chunk: Buffer, at: number) => void}
  */
 function check(chunk, at) {
   if (chunk.compare(twice, at, at + chunk.length) !== 0) {
@@ -50,10 +42,8 @@ function check(chunk, at) {
     if (time >= stop) report(); // a greedy decoder would keep the timer waiting
     uncounted = 0;
   }
-  return (at + chunk.length) % expected.length;
 }
 
-/** @returns {void} */
 function spendWriteCost() {
   for (const until = performance.now() + settings.writeNs / 1e6; performance.now() < until; );
 }
@@ -61,10 +51,12 @@ function spendWriteCost() {
 /** @returns {Writable} */
 function busySink() {
   const msPerByte = (1000 * busy) / settings.rate;
-  let [at, owedMs] = [0, 0];
+  let at = 0;
+  let owedMs = 0;
   return new Writable({
     write(chunk, _encoding, done) {
-      at = check(chunk, at);
+      check(chunk, at);
+      at = (at + chunk.length) % expected.length;
       if (settings.writeNs > 0) spendWriteCost();
       if (settings.rate === 0 || (owedMs += chunk.length * msPerByte) < 10) return done();
       setTimeout(done, owedMs);
@@ -76,10 +68,7 @@ function busySink() {
 const probes = Math.ceil(((settings.warmUpMs + settings.ms) * 1e6) / probeNs);
 const answered = new Float64Array(probes).fill(Infinity);
 
-/**
- * @param {number} probe the first of those that its connection carries
- * @returns {Writable}
- */
+/** @type {(probe: number) => Writable} Takes the first probe that its connection carries. */
 function quietSink(probe) {
   let bytes = 0;
   return new Writable({
@@ -95,61 +84,45 @@ function quietSink(probe) {
 
 /**
  * Probes are timed from when they were due.
+ * @param {number} share of the probes
  * @param {number} unanswered the time to take for those that were not answered by `stop`
- * @returns {number[]} p50, p99 and the maximum, in microseconds
+ * @returns {number} the longest wait among them, in microseconds
  */
-function waits(unanswered) {
+function wait(share, unanswered) {
   const sorted = answered
     .map((time, i) => ((time < stop ? time : unanswered) - opened - i * probeNs) / 1e3)
     .subarray(Math.ceil((start - opened) / probeNs))
     .sort();
-  return [0.5, 0.99, 1].map((share) => sorted[Math.ceil(sorted.length * share) - 1]);
+  return sorted[Math.ceil(sorted.length * share) - 1];
 }
 
-/** @returns {never} */
 function report() {
-  const [least, most] = [waits(stop), waits(Infinity)];
   const bytesPerSecond = (counted * 1e9) / (end - start);
-  /** @type {Record<string, number>} */
+  /** @type {import("./main.js").Result} */
   const result = {
     bytes_per_s: bytesPerSecond,
-    frames_per_s: (bytesPerSecond * frames.length) / expected.length,
+    frames_per_s: (bytesPerSecond * payloads.length) / expected.length,
     peak_kib: process.resourceUsage().maxRSS,
   };
-  ["p50", "p99", "max"].forEach((name, i) => {
-    result[`${name}_us`] = least[i];
-    result[`${name}_cut`] = Number(most[i] > least[i]);
-  });
+  for (const [name, share] of Object.entries({ p50: 0.5, p99: 0.99, max: 1 })) {
+    result[`${name}_us`] = wait(share, stop);
+    result[`${name}_cut`] = Number(wait(share, Infinity) > wait(share, stop));
+  }
   writeSync(1, JSON.stringify(result));
   process.exit();
 }
 
-/**
- * @param {number} time
- * @param {() => void} action
- * @returns {void}
- */
-function at(time, action) {
-  if (now() >= time) action();
-  else if (time - now() < 2e6) setImmediate(at, time, action);
-  else setTimeout(at, (time - now()) / 1e6 - 1, time, action);
-}
+const decode = decoders[settings.decoder]();
+if (settings.turnNs) module.require("unmux/queue.js").turnNs = settings.turnNs;
 
-const decode = decoders[settings.decoder](settings.turnNs);
-/**
- * Making a socket is no part of a decoder's work, so it is done early. Nothing is read until then.
- * @param {number} index
- * @param {Writable} sink
- * @returns {() => void} what attaches the decoder
- */
-function connect(index, sink) {
-  const options = { fd: FIRST_FD + index, writable: false, manualStart: true };
+// Making a socket is no part of a decoder's work, so it is done early. Nothing is read until then.
+const attachers = Array.from({ length: quiet + busy }, (_, i) => {
+  const options = { fd: FIRST_FD + i, writable: false, manualStart: true };
   const socket = new Socket(options);
+  const sink = i < quiet ? quietSink(i) : busySink();
   return () => decode(socket, sink, sink);
-}
-
-for (let i = 0; i < quiet; i++) connect(i, quietSink(i))();
-const backlogs = Array.from({ length: busy }, (_, i) => connect(quiet + i, busySink()));
+});
+for (const attach of attachers.slice(0, quiet)) attach();
 
 // The load is on from `opened` to `stop`, and is measured from `start` to `end`. So the last probes
 // have time to be answered.
@@ -158,5 +131,5 @@ const start = opened + settings.warmUpMs * 1e6;
 const end = start + settings.ms * 1e6;
 const stop = end + settings.graceMs * 1e6;
 writeSync(START_FD, BigUint64Array.of(BigInt(opened)));
-at(opened, () => backlogs.forEach((attach) => attach()));
-at(stop, report);
+setTimeout(() => attachers.slice(quiet).forEach((attach) => attach()), (opened - now()) / 1e6);
+setTimeout(report, (stop - now()) / 1e6);

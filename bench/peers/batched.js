@@ -3,16 +3,10 @@
 
 const BATCH = 32;
 
-/**
- * @param {import("node:stream").Readable} stream
- * @param {import("node:stream").Writable} stdout
- * @param {import("node:stream").Writable} stderr
- * @returns {void}
- */
+/** @type {import("./decoders.js").Decoder} */
 module.exports = (stream, stdout, stderr) => {
   let [buffer, at, scheduled] = [Buffer.alloc(0), 0, false];
 
-  /** @returns {void} */
   function drain() {
     scheduled = false;
     for (let frames = 0; frames < BATCH; ) {

@@ -7,6 +7,12 @@
 /** @type {(name: string) => any} */
 const load = require; // by a name that the type checker does not follow
 
+/** @type {(writes: string) => Decoder} */
+function unmux(writes) {
+  const { demuxStream } = load("unmux");
+  return (stream, out, err) => demuxStream(stream, out, err, { writes });
+}
+
 /** @type {Record<string, () => Decoder>} */
 module.exports = {
   "docker-modem-1.0.9": () => load("docker-modem-1").prototype.demuxStream,
@@ -16,5 +22,8 @@ module.exports = {
     const Cleanser = load("docker-stream-cleanser");
     return (stream, out) => stream.pipe(new Cleanser()).pipe(out);
   },
-  unmux: () => load("unmux").demuxStream,
+  batched: () => require("./batched.js"),
+  unmux: () => unmux("frames"),
+  "unmux-lines": () => unmux("lines"),
+  "unmux-joined": () => unmux("joined"),
 };
