@@ -1,5 +1,5 @@
-/* What the C tests share: cmocka, a main() that runs every TEST, and a way to write streams. Only
- * one file of a test program includes this. */
+/* What the C tests share: cmocka, a main() that runs every TEST, and a buffer of bytes. Only one
+ * file of a test program includes this. */
 #ifndef TESTS_TEST_H
 #define TESTS_TEST_H
 
@@ -65,30 +65,11 @@ static inline void put_text(bytes *b, const char *text)
     put(b, text, strlen(text));
 }
 
-/* Appends a frame of `start`, then `count` letters, then `end`. */
-static inline void put_frame(bytes *b, unmux_stream stream, const char *start, size_t count,
-                             const char *end)
-{
-    uint8_t header[UNMUX_HEADER_SIZE];
-
-    unmux_encode_header(header, stream, (uint32_t)(strlen(start) + count + strlen(end)));
-    put(b, header, sizeof header);
-    put_text(b, start);
-    while (count-- > 0)
-        put_text(b, "a");
-    put_text(b, end);
-}
-
 static inline bytes *cleared(bytes *b)
 {
     b->size = 0;
     b->data[0] = 0;
     return b;
-}
-
-static inline unmux_input input_of(const bytes *b)
-{
-    return (unmux_input){b->data, b->size};
 }
 
 #define assert_text(b, text)                                                                       \

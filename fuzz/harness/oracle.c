@@ -76,5 +76,7 @@ void expect_verdict(const ref_stream *ref, const unmux_decoder *decoder, uint64_
     NOTE("Verdict: %s", unmux_strerror(unmux_finish(decoder)));
     CHECK_EQ(unmux_finish(decoder), ref->verdict);
     CHECK_EQ(decoder->offset, first_offset + ref->offset);
+    if (!ref->raw && ref->count > 0 && (!ref->verdict || ref->verdict == UNMUX_BAD_STREAM))
+        CHECK_EQ(decoder->stream, ref->frames[ref->count - 1].stream);
     fuzz_count_decoded(ref->offset);
 }

@@ -1,7 +1,5 @@
 #include "reference.h"
 
-#include <stdlib.h>
-
 static unmux_error judge_header(const uint8_t *h, size_t size)
 {
     if (size > 0 && h[0] > 3)
@@ -45,13 +43,4 @@ ref_stream ref_decode_into(ref_frame *room, const uint8_t *wire, size_t size, un
         at += present;
     }
     return r;
-}
-
-ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_t max_frame)
-{
-    ref_frame *room = malloc(REF_ROOM(size));
-
-    if (!room)
-        abort();
-    return ref_decode_into(room, wire, size, mode, max_frame);
 }

@@ -26,7 +26,4 @@ typedef struct ref_stream {
 ref_stream ref_decode_into(ref_frame *room, const uint8_t *wire, size_t size, unmux_mode mode,
                            uint32_t max_frame);
 
-/* The same, in memory of its own. The caller frees `frames`. */
-ref_stream ref_decode(const uint8_t *wire, size_t size, unmux_mode mode, uint32_t max_frame);
-
 #endif

@@ -18,6 +18,7 @@ enum {
 typedef struct source {
     uint8_t wire[WIRE];
     size_t size;
+    ref_frame frames[REF_ROOM(WIRE) / sizeof(ref_frame)];
     ref_stream ref;
 } source;
 
@@ -227,7 +228,7 @@ static void make_sources(void)
         s->size = gen_fill(s->wire, (gen_workload)i, WIRE, 0);
         if (i == GEN_TTY)
             memcpy(s->wire, "\2\0", 2); /* so that auto mode has bytes to hold */
-        s->ref = ref_decode(s->wire, s->size, UNMUX_AUTO, 0);
+        s->ref = ref_decode_into(s->frames, s->wire, s->size, UNMUX_AUTO, 0);
     }
 }
 

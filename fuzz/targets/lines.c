@@ -325,7 +325,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     finish(&c);
     expect_verdict(&ref, &c.decoder, c.first_offset);
-    if (!ref.raw && ref.count > 0 && ref.verdict == UNMUX_OK)
-        CHECK_EQ(c.decoder.stream, ref.frames[ref.count - 1].stream);
     return 0;
 }

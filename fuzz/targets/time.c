@@ -50,25 +50,41 @@ static int number(const char *text, int digits)
     return value;
 }
 
-/* timegm() carries what is out of range into the next field, so such a time comes back changed. */
+/* In seconds since 1970. Months are counted from the year 0, and kept since timegm() is slow. */
+static int64_t start_of(int month)
+{
+    static int64_t starts[12 * 10000 + 1];
+
+    if (starts[month] == 0)
+        starts[month] = timegm(&(struct tm){.tm_year = -1900, .tm_mon = month, .tm_mday = 1});
+    return starts[month];
+}
+
+static bool read_clock(const char *text, int *seconds)
+{
+    *seconds = 3600 * number(text, 2) + 60 * number(text + 3, 2);
+    return number(text, 2) < 24 && number(text + 3, 2) < 60;
+}
+
 static bool read_local_time(const char *text, int64_t *seconds)
 {
-    const struct tm said = {.tm_year = number(text, 4) - 1900,
-                            .tm_mon = number(text + 5, 2) - 1,
-                            .tm_mday = number(text + 8, 2),
-                            .tm_hour = number(text + 11, 2),
-                            .tm_min = number(text + 14, 2),
-                            .tm_sec = number(text + 17, 2)};
-    struct tm real = said;
+    const int month = number(text + 5, 2);
+    const int months = 12 * number(text, 4) + month - 1;
+    const int day = number(text + 8, 2);
+    const int second = number(text + 17, 2);
+    int clock;
 
-    *seconds = timegm(&real);
-    return real.tm_mon == said.tm_mon && real.tm_mday == said.tm_mday &&
-           real.tm_min == said.tm_min && real.tm_sec == said.tm_sec;
+    if (month < 1 || month > 12 || day < 1 || !read_clock(text + 11, &clock) || second > 59)
+        return false;
+    *seconds = start_of(months) + 86400 * (day - 1) + clock + second;
+    return *seconds < start_of(months + 1);
 }
 
 /* The text must go on with a space. */
 static bool read_instant(const char *text, instant *t)
 {
+    int offset;
+
     if (!has_shape(text, "9999-99-99T99:99:99") || !read_local_time(text, &t->seconds))
         return false;
     text += 19;
@@ -79,11 +95,10 @@ static bool read_instant(const char *text, instant *t)
     }
     if (!has_shape(text, "+99:99 ") && !has_shape(text, "-99:99 "))
         return has_shape(text, "Z ");
-    const int hours = number(text + 1, 2);
-    const int minutes = number(text + 4, 2);
-
-    t->seconds += (*text == '+' ? -60 : 60) * (60 * hours + minutes);
-    return hours < 24 && minutes < 60;
+    if (!read_clock(text + 1, &offset))
+        return false;
+    t->seconds += *text == '+' ? -offset : offset;
+    return true;
 }
 
 static bool is_before(instant a, instant b)

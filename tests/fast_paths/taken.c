@@ -28,12 +28,21 @@ __attribute__((no_instrument_function)) void __cyg_profile_func_enter(void *func
     calls += (uintptr_t)function == watched;
 }
 
-/* Appends frames of one line each, on stdout and stderr in turn. */
-static unmux_input add_lines(bytes *b, const char *prefix, size_t letters)
+/* Frames on stdout and stderr in turn, each of a prefix, letters and a newline. */
+static unmux_input write_lines(const char *prefix, size_t letters)
 {
-    for (int i = 0; i < FRAMES; i++)
-        put_frame(b, i % 2 ? UNMUX_STDERR : UNMUX_STDOUT, prefix, letters, "\n");
-    return input_of(b);
+    uint8_t header[UNMUX_HEADER_SIZE];
+
+    cleared(&wire);
+    for (int i = 0; i < FRAMES; i++) {
+        unmux_encode_header(header, 1 + i % 2, (uint32_t)(strlen(prefix) + letters + 1));
+        put(&wire, header, sizeof header);
+        put_text(&wire, prefix);
+        for (size_t n = 0; n < letters; n++)
+            put_text(&wire, "a");
+        put_text(&wire, "\n");
+    }
+    return (unmux_input){wire.data, wire.size};
 }
 
 static void split(unmux_input input, unmux_path path)
@@ -51,19 +60,20 @@ static bool count_line(void *count, const unmux_line *line)
     return true;
 }
 
-static void join(unmux_input input, unmux_lines lines)
+static void join(unmux_mode mode, unmux_input input, unmux_lines lines, size_t expected)
 {
+    unmux_decoder decoder = {.mode = mode};
     size_t count = 0;
 
     lines.out = (unmux_line_buffer){.data = out.data, .capacity = sizeof out.data};
     lines.err = (unmux_line_buffer){.data = err.data, .capacity = sizeof err.data};
-    unmux_drain_lines(&(unmux_decoder){0}, &input, NULL, &lines, count_line, &count);
-    assert_int_equal(count, FRAMES);
+    unmux_drain_lines(&decoder, &input, NULL, &lines, count_line, &count);
+    assert_int_equal(count, expected);
 }
 
 TEST(the_decoder_reads_only_a_cut_header_byte_by_byte)
 {
-    unmux_input input = add_lines(cleared(&wire), "", 80);
+    unmux_input input = write_lines("", 80);
     unmux_decoder decoder = {0};
     unmux_piece piece;
 
@@ -79,7 +89,7 @@ TEST(the_split_copies_short_and_ordinary_frames_in_blocks)
 {
     for (size_t letters = 10; letters <= 1000; letters *= 10) {
         COUNT_CALLS_OF(unmux_next);
-        split(add_lines(cleared(&wire), "", letters), UNMUX_PORTABLE);
+        split(write_lines("", letters), UNMUX_PORTABLE);
         assert_in_range(calls, 1, FEW);
     }
 }
@@ -87,7 +97,7 @@ TEST(the_split_copies_short_and_ordinary_frames_in_blocks)
 TEST(the_split_copies_a_very_short_frame_in_one_move)
 {
     COUNT_CALLS_OF(move_portable);
-    split(add_lines(cleared(&wire), "", 10), UNMUX_PORTABLE);
+    split(write_lines("", 10), UNMUX_PORTABLE);
     assert_in_range(calls, FRAMES - FEW, FRAMES);
 }
 
@@ -95,18 +105,20 @@ TEST(the_split_copies_a_very_short_frame_in_one_move)
 TEST(the_split_uses_avx2_where_the_processor_has_it)
 {
     COUNT_CALLS_OF(move_avx2);
-    split(add_lines(cleared(&wire), "", 80), unmux_fastest_path());
+    split(write_lines("", 80), unmux_fastest_path());
     assert_int_equal(calls > 0, unmux_fastest_path() == UNMUX_AVX2);
 }
 #endif
 
 TEST(whole_lines_skip_the_fragment_layer_even_after_a_cut_line)
 {
-    put_frame(cleared(&wire), UNMUX_STDOUT, STAMP "a=b ", 80, "");
-    add_lines(&wire, STAMP "a=b ", 80);
+    const unmux_input input = write_lines(STAMP "a=b ", 80);
+
+    wire.data[wire.size / FRAMES - 1] = 'a'; /* the first frame loses its newline */
     for (int prefixes = 0; prefixes <= 2; prefixes++) {
         COUNT_CALLS_OF(take_piece);
-        join(input_of(&wire), (unmux_lines){.timestamps = prefixes > 0, .details = prefixes > 1});
+        join(UNMUX_FRAMED, input,
+             (unmux_lines){.timestamps = prefixes > 0, .details = prefixes > 1}, FRAMES - 1);
         assert_in_range(calls, 1, FEW);
     }
 }
@@ -114,28 +126,21 @@ TEST(whole_lines_skip_the_fragment_layer_even_after_a_cut_line)
 TEST(only_an_unusual_timestamp_is_scanned_byte_by_byte)
 {
     COUNT_CALLS_OF(unmux_scan_stamp_);
-    join(add_lines(cleared(&wire), STAMP, 80), (unmux_lines){.timestamps = true});
+    join(UNMUX_FRAMED, write_lines(STAMP, 80), (unmux_lines){.timestamps = true}, FRAMES);
     assert_int_equal(calls, 0);
-    join(add_lines(cleared(&wire), "2026-12-25T16:24:12Z ", 80), (unmux_lines){.timestamps = true});
+    join(UNMUX_FRAMED, write_lines("2026-12-25T16:24:12Z ", 80), (unmux_lines){.timestamps = true},
+         FRAMES);
     assert_true(calls > FRAMES);
 }
 
 /* Each comparison here is as long as the prefix, so one for each byte would be quadratic. */
 TEST(tty_text_that_keeps_starting_like_its_prefix_is_not_compared_at_every_byte)
 {
-    unmux_lines lines = {.out = {.data = out.data, .capacity = sizeof out.data}, .details = true};
-    size_t count = 0;
-
     cleared(&wire);
     for (int i = 0; i < 60000; i++)
         put_text(&wire, i == 4000 ? "=1 " : "v");
     put_text(&wire, "\n");
-
-    unmux_input input = input_of(&wire);
-
     COUNT_CALLS_OF(matching_bytes);
-    unmux_drain_lines(&(unmux_decoder){.mode = UNMUX_RAW}, &input, NULL, &lines, count_line,
-                      &count);
-    assert_int_equal(count, 1);
+    join(UNMUX_RAW, (unmux_input){wire.data, wire.size}, (unmux_lines){.details = true}, 1);
     assert_in_range(calls, 1, 100);
 }
