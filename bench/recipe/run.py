@@ -17,28 +17,12 @@ from http.client import HTTPConnection
 from pathlib import Path
 from subprocess import PIPE, STDOUT, Popen, check_output
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 LINE = '192.0.2.7 - - [02/Jan/2026:03:04:05 +0000] "GET /item/& HTTP/1.1" 200 512'
 PROBE_SECONDS = 0.01
 CURL = "curl -sS --noproxy * --no-progress-meter -Z --parallel-immediate --parallel-max 300".split()
 
-
-class Row(NamedTuple):
-    callback: str
-    lines: int
-    seconds: float
-    peak_kib: int
-    requests: int
-    p50_ms: float
-    p99_ms: float
-    max_ms: float
-    containers: int
-    line_ns: int
-    clients: int
-    stalled: int
-    dropped: int
-    cpu_seconds: float
+Row = dict[str, str | float]
 
 
 def create_container(name: str, lines: int, folder: Path) -> None:
@@ -113,7 +97,7 @@ def measure(callback: str, names: list[str], lines: int, line_ns: int, folder: P
         if not filecmp.cmp(path, folder / name, shallow=False):
             sys.exit(f"A client of {name} did not get what docker logs gives. {messages}")
         path.unlink()
-    return Row(
+    return dict(
         callback=callback,
         lines=len(names) * lines,
         seconds=round(seconds, 2),
@@ -147,9 +131,11 @@ def main() -> None:
         rows = [measure(c, names, load.lines, load.line_ns, folder) for c in ("yielding", "greedy")]
 
     with open(load.csv, "w") as file:
-        csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
-    for field, ours, greedy in zip(Row._fields, *rows):
-        print(f"{field:12}{ours:>12}{greedy:>12}")
+        table = csv.DictWriter(file, rows[0], lineterminator="\n")
+        table.writeheader()
+        table.writerows(rows)
+    for column in rows[0]:
+        print(f"{column:12}{rows[0][column]:>12}{rows[1][column]:>12}")
     print("Every client that read got exactly what docker logs gives.")
 
 

@@ -2,6 +2,10 @@
 "use strict";
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
+const { PassThrough } = require("node:stream");
+const { text } = require("node:stream/consumers");
+const Docker = require("dockerode");
+const { demuxStream } = require("unmux");
 const { scenario } = require("./real.js");
 const { count, suite, textOf, until } = require("./scenario.js");
 
@@ -21,7 +25,7 @@ async function gives(program, { out, err }) {
 // What the follower should print for a container.
 async function labelledLog(d, name, ...flags) {
   const { out, err } = await d.logs(name, ...flags);
-  const label = (text) => text.replace(/([^\n]+)\n?/g, `${name} | $1\n`);
+  const label = (log) => log.replace(/([^\n]+)\n?/g, `${name} | $1\n`);
   return { out: label(out), err: label(err) };
 }
 
@@ -62,14 +66,17 @@ suite("the filter and the package", () => {
   });
 
   scenario("so does exec", async (d) => {
-    const json = "-H 'Content-Type: application/json'";
     const settings = { Cmd: ["sh", "-c", MIXED], AttachStdout: true, AttachStderr: true };
-    await d.start("shell", "sleep 600");
-    d.env.settings = JSON.stringify(settings);
-    const made = await d.output(`${api("containers/shell/exec")} ${json} -d "$settings"`);
-    const start = api(`exec/${JSON.parse(made).Id}/start`);
-    await gives(d.shell(`${start} ${json} -d {} | build/unmux`), PRINTED);
-    await gives(d.spawn("node", "tests/live/dockerode.js", "shell", d.env.settings), PRINTED);
+    const id = await d.start("shell", "sleep 600");
+    const container = new Docker({ socketPath: d.socket }).getContainer(id);
+    const start = api(`exec/${(await container.exec(settings)).id}/start`);
+    await gives(d.shell(`${start} -H Content-Type:application/json -d {} | build/unmux`), PRINTED);
+
+    const stream = await (await container.exec(settings)).start({ hijack: true });
+    const [out, err] = [new PassThrough(), new PassThrough()];
+    demuxStream(stream, out, err);
+    stream.on("end", () => [out, err].forEach((output) => output.end()));
+    assert.deepEqual(await Promise.all([text(out), text(err)]), [PRINTED.out, PRINTED.err]);
   });
 });
 

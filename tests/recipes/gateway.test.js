@@ -2,7 +2,7 @@
 "use strict";
 const assert = require("node:assert/strict");
 const { cutShort, scenario } = require("../live/mock.js");
-const { capture, suite, until } = require("../live/scenario.js");
+const { capture, count, suite, textOf, until } = require("../live/scenario.js");
 const { BAD_LOGS, EXAMPLES, LAST, badRequests, generate, startGateway } = require("./common.js");
 
 const start = (d, names, folder = EXAMPLES) =>
@@ -55,6 +55,13 @@ suite("the gateway", () => {
       }
     },
   );
+
+  scenario("podman: a stopped container's log is whole", async (d) => {
+    d.podman = true;
+    d.run(d.create("web"), count(1, 2000));
+    const { stdout } = await eventsOf(subscribe(d, await start(d, "web"), "web"));
+    assert.equal(stdout, textOf(count(1, 2000)));
+  });
 
   // The sanitizers would hide its memory.
   for (const folder of [EXAMPLES, "build/examples"])
