@@ -56,10 +56,11 @@ static void log_records(uint8_t argument, text_kind kind, int count)
     if (c->size == first)
         return;
 
-    /* Only a second read tells a record that is stamped back from one that dockerd repeats. */
+    /* Only a second read tells a record that is stamped back from one that dockerd repeats, or a
+     * whole record from one that podman has torn. */
     const model_record *before = daemon_record_before(c, first);
 
-    disturbed |= !w.daemon.podman && before && c->log[first].time < before->time;
+    disturbed |= w.daemon.podman || (before && c->log[first].time < before->time);
 }
 
 static void log_lines(uint8_t argument)
@@ -70,7 +71,6 @@ static void log_lines(uint8_t argument)
 static void flood(uint8_t argument)
 {
     log_records(argument, WHOLE_LINE, 30 + argument / 2);
-    disturbed |= w.daemon.podman;
 }
 
 static void log_oddly(uint8_t argument)
