@@ -20,11 +20,8 @@ enum {
     STARTS_STOPPED = 128,
 
     MILLISECOND = 1000000,
-    MOST_ACTIONS = 200,
-    LONG_BURST = 66 /* the fewest records that podman sends in the time it takes to cut a log */
+    MOST_ACTIONS = 200
 };
-
-static world w;
 
 /* A report has a cause if the log lost something that the follower needed, or if a container went
  * away at a time when the follower could not keep up. */
@@ -75,7 +72,7 @@ static void flood(uint8_t argument)
 
 static void log_oddly(uint8_t argument)
 {
-    static const text_kind kinds[] = {WHOLE_LINE, WITH_STAMP, PART, FRAGMENT};
+    static const text_kind kinds[] = {WHOLE_LINE, WITH_STAMP, PART, LONG_PART};
     const text_kind kind = kinds[argument / 2 % 4];
 
     log_records(argument, kind, 1);
@@ -131,7 +128,6 @@ static void rotate(uint8_t argument)
     const bool has_shown = a->last_shown[0] > 0 || a->last_shown[1] > 0;
 
     daemon_rotate(c, 1 + argument % 64); /* a daemon rotates only to make room for a record */
-    w.oracle.stamp_unchecked |= c->oldest > oracle_first_unshown(&w.oracle, c);
     if (c->oldest >= oracle_first_unshown(&w.oracle, c) || !has_shown || w.oracle.since > 0)
         report_has_cause = true;
     if (!has_shown && c->oldest > a->first_owed)
@@ -153,13 +149,13 @@ static void damage(uint8_t argument)
     if (c->size == size)
         return;
     report_has_cause = true;
-    w.oracle.stamp_unchecked = true;
     account_of(c)->end_was_lost |= w.daemon.hides_errors;
 }
 
 static void set_clock_back(uint8_t argument)
 {
-    daemon_set_clock_back(&w.daemon, (20 + argument % 64) * INT64_C(1000) * MILLISECOND);
+    w.daemon.clock -= (20 + argument % 64) * INT64_C(1000) * MILLISECOND;
+    w.daemon.clock--; /* so that no time comes twice */
     disturbed = true;
 }
 
@@ -185,9 +181,9 @@ static void cut(uint8_t argument)
 {
     note_outage();
     if (argument % 4 < CHANNELS)
-        world_cut(&w, argument % 4);
+        world_cut(argument % 4);
     else
-        world_set_events(&w, EVENTS_BROKEN);
+        world_set_events(EVENTS_BROKEN);
 }
 
 static void toggle_daemon(uint8_t argument)
@@ -196,8 +192,8 @@ static void toggle_daemon(uint8_t argument)
     note_outage();
     w.daemon_is_down = !w.daemon_is_down;
     for (channel c = QUERY; c < CHANNELS && w.daemon_is_down; c++)
-        world_cut(&w, c);
-    world_set_events(&w, w.daemon_is_down ? EVENTS_BROKEN : EVENTS_FLOWING);
+        world_cut(c);
+    world_set_events(w.daemon_is_down ? EVENTS_BROKEN : EVENTS_FLOWING);
 }
 
 /* Once the run is over, podman ends a live answer that is not read in time, and dockerd 20.10 may
@@ -213,10 +209,7 @@ static void upset_live_answer(uint8_t argument)
 
     disturbed = true;
     if (run_is_over && argument & 1) {
-        if (w.daemon.podman)
-            a->limit = a->sent + LONG_BURST;
-        else
-            a->limit = a->sent;
+        a->limit = w.daemon.podman ? a->sent + 1 : a->sent;
         account_of(c)->end_was_lost |= !w.daemon.podman;
     } else if (!w.daemon.podman && a->next > a->tail_end &&
                c->log[a->next - 1].kind == WHOLE_LINE && !c->log[a->next - 1].continues) {
@@ -230,32 +223,31 @@ static void upset_live_answer(uint8_t argument)
 static void advance(uint8_t argument)
 {
     disturbed |= w.daemon.podman;
-    world_advance(&w, argument % CHANNELS,
-                  argument < 192 ? 1U + argument / CHANNELS : LONGEST_FEED);
+    world_advance(argument % CHANNELS, argument < 192 ? 1U + argument / CHANNELS : LONGEST_FEED);
 }
 
 static void deliver_event(uint8_t argument)
 {
     (void)argument;
-    world_deliver_event(&w);
+    world_deliver_event();
 }
 
 static void serve(uint8_t argument)
 {
-    world_serve(&w, 1U + argument % 8);
+    world_serve(1U + argument % 8);
 }
 
 static void fire_timer(uint8_t argument)
 {
     (void)argument;
-    world_fire_timer(&w);
+    world_fire_timer();
 }
 
 static void step(uint8_t argument)
 {
     disturbed |= w.daemon.podman;
     for (int i = 0; i <= argument % 32; i++)
-        world_step(&w);
+        world_step();
 }
 
 /* The case that daemons get wrong most: a run that ends while its last lines are on their way. */
@@ -274,7 +266,7 @@ static void settle(uint8_t argument)
 {
     (void)argument;
     report_has_cause |= container_left && disturbed;
-    world_settle(&w);
+    world_settle();
     container_left = false;
     disturbed = false;
 
@@ -286,7 +278,7 @@ static void settle(uint8_t argument)
         first->first_owed = w.daemon.containers[0].size - (int)tail;
     w.has_settled = true;
 
-    const bool false_report = w.machine.failed && !report_has_cause;
+    const bool false_report = w.machine.failed && !report_has_cause && !w.stamp_unchecked;
 
     CHECK(!false_report);
     CHECK(w.reports > 0 || !w.machine.failed);
@@ -363,11 +355,11 @@ static void set_up(const uint8_t *settings)
     oracle_open(&w.oracle, &w.daemon, wanted.since);
     if (wanted.tail < settings[3])
         w.oracle.accounts[0].first_allowed = settings[3] - (int)wanted.tail;
-    world_start(&w, wanted, flags & REFUSES_EVENTS);
+    world_start(wanted, flags & REFUSES_EVENTS);
 
     /* Until the first inspection, it is open which container is meant. */
     while (!w.inspected)
-        world_step(&w);
+        world_step();
     report_has_cause = false;
     container_left = false;
     disturbed = true;

@@ -1,2 +1,2 @@
-follow_SOURCES := $(patsubst %,programs/follow/%.c,machine history tail_search reader position record assembler) \
+follow_SOURCES := $(patsubst %,programs/follow/%.c,machine history bookmark reader position record assembler) \
 	$(wildcard fuzz/targets/follow/*.c)

@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-enum {
-    FRAGMENT = 16384 /* where dockerd cuts a long line */
-};
-
 /* The kernel expects a timestamp in each frame. No record has this one, and it is never shown. */
 static const char no_stamp[] = "0000-00-00T00:00:00Z ";
 
@@ -15,8 +11,7 @@ static bool pass_line(void *context, const unmux_line *given)
     unmux_line line = *given;
     const size_t size = line.text_size;
 
-    /* Each part is printed as a line, so a part that is only the line's end would add an empty one.
-     */
+    /* Each part is printed as a line, so one that is only a line's end would add an empty line. */
     if (!line.first && size <= 2 && memcmp(line.text, &"\r\n"[2 - size], size) == 0)
         return true;
     if (line.line_prefix_size > 0 && line.line_prefix[0] == (uint8_t)no_stamp[0])
@@ -27,11 +22,11 @@ static bool pass_line(void *context, const unmux_line *given)
 
 /* Inside a TTY's line the daemon puts a timestamp before a fragment, or where a run ended in
  * mid-line. And before Docker 23, the `local` driver drops the newline that ends a long line. */
-stamp_origin assembler_judge_stamp(const assembler *a, const record *r, int64_t opened)
+stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spans_runs)
 {
-    const last_stamp *last = &a->last[r->stream == UNMUX_STDERR];
+    const last_stamp *last = assembler_last(a, r->stream);
 
-    if (r->stamp_size == 0 || a->shown_early > 0)
+    if (r->stamp_size == 0)
         return FROM_CONTAINER;
     if (r->start == AT_BOUNDARY || !last->line_open)
         return FROM_DAEMON;
@@ -39,9 +34,8 @@ stamp_origin assembler_judge_stamp(const assembler *a, const record *r, int64_t 
         return FROM_DAEMON;
 
     const bool is_long = last->line_long || last->text_size >= FRAGMENT;
-    const bool may_start_record = a->restamps || is_long || last->time <= opened;
 
-    return r->time > last->time && may_start_record ? FROM_EITHER : FROM_CONTAINER;
+    return spans_runs || a->restamps || is_long ? FROM_EITHER : FROM_CONTAINER;
 }
 
 static void remember_stamp(last_stamp *last, const record *r)
@@ -53,23 +47,14 @@ static void remember_stamp(last_stamp *last, const record *r)
     last->text_size = 0;
 }
 
-bool assembler_hides(const assembler *a, unmux_stream stream)
-{
-    const last_stamp *last = &a->last[stream == UNMUX_STDERR];
-
-    return a->since > 0 && last->size > 0 && last->time < a->since;
-}
-
-void assembler_add(assembler *a, const record *r, stamp_origin origin, bool early)
+void assembler_add(assembler *a, const record *r, stamp_origin origin)
 {
     last_stamp *last = &a->last[r->stream == UNMUX_STDERR];
-    size_t skipped = a->shown_early < r->size ? a->shown_early : r->size;
-
-    if (origin == FROM_DAEMON) {
-        remember_stamp(last, r);
-        skipped = r->stamp_size;
-    }
+    const size_t skipped = origin == FROM_DAEMON ? r->stamp_size : 0;
     const size_t text_size = r->size - skipped;
+
+    if (origin == FROM_DAEMON)
+        remember_stamp(last, r);
 
     uint8_t *const payload = a->frame + UNMUX_HEADER_SIZE;
     uint8_t *end = last->size > 0 ? mempcpy(payload, last->bytes, last->size)
@@ -77,9 +62,11 @@ void assembler_add(assembler *a, const record *r, stamp_origin origin, bool earl
 
     end = mempcpy(end, r->data + skipped, text_size);
     unmux_encode_header(a->frame, r->stream, (uint32_t)(end - payload));
-    if (text_size > 0 && !assembler_hides(a, r->stream))
+
+    const bool is_too_old = a->since > 0 && last->size > 0 && last->time < a->since;
+
+    if (text_size > 0 && !is_too_old)
         a->undrained = (unmux_input){a->frame, (size_t)(end - a->frame)};
-    a->shown_early = early ? skipped + text_size : 0;
     last->text_size += text_size;
     last->unfinished = !ends_line(r);
     last->line_open = last->unfinished;

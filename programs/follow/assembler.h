@@ -30,7 +30,6 @@ typedef struct assembler {
     bool restamps; /* each fragment of a line has a new timestamp, as from podman and journald */
 
     last_stamp last[2]; /* of stdout and of stderr */
-    size_t shown_early; /* bytes of the next record that were added before it was complete */
     unmux_decoder decoder;
     unmux_lines lines;
     unmux_input undrained;
@@ -45,16 +44,18 @@ typedef enum stamp_origin {
     FROM_EITHER     /* only the daemon can tell */
 } stamp_origin;
 
-/* Who wrote a record's timestamp. No run that began after the time `opened` is in the answer. */
-stamp_origin assembler_judge_stamp(const assembler *a, const record *r, int64_t opened);
+static inline const last_stamp *assembler_last(const assembler *a, unmux_stream stream)
+{
+    return &a->last[stream == UNMUX_STDERR];
+}
 
-/* Takes a record, or with `early` the start of one, which is later added whole. Its lines come from
- * assembler_drain(), which must return true before any other call. */
-void assembler_add(assembler *a, const record *r, stamp_origin origin, bool early);
+/* Who wrote a record's timestamp. `spans_runs` says that the record may be the first of a run. */
+stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spans_runs);
+
+/* Takes a record. Its lines come from assembler_drain(), which must return true before any other
+ * call. */
+void assembler_add(assembler *a, const record *r, stamp_origin origin);
 bool assembler_drain(assembler *a, unmux_budget *budget);
-
-/* Whether `since` leaves out the last record of that stream, and any text that goes on from it. */
-bool assembler_hides(const assembler *a, unmux_stream stream);
 
 /* Whether either stream has an unfinished line. */
 bool assembler_in_line(const assembler *a);

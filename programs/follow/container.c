@@ -12,25 +12,24 @@ _Static_assert(CURL_MAX_WRITE_SIZE <= LONGEST_FEED, "the machine takes all that 
 
 /* ---- What the machine asks for ---- */
 
-static void inspect(void *context, const char *id_or_name)
+static container *container_of(machine *m)
 {
-    container *c = context;
-
-    request_start(&c->requests[QUERY], inspection_path(id_or_name), false);
+    return (container *)m;
 }
 
-static void get_log(void *context, channel which, const log_request *wanted)
+void host_inspect(machine *m, const char *id_or_name)
 {
-    container *c = context;
-
-    request_start(&c->requests[which], log_path(wanted), true);
+    request_start(&container_of(m)->requests[QUERY], inspection_path(id_or_name), false);
 }
 
-static void cancel(void *context, channel which)
+void host_get_log(machine *m, channel c, const log_request *wanted)
 {
-    container *c = context;
+    request_start(&container_of(m)->requests[c], log_path(wanted), true);
+}
 
-    request_stop(&c->requests[which]);
+void host_cancel(machine *m, channel c)
+{
+    request_stop(&container_of(m)->requests[c]);
 }
 
 static void on_timeout(void *context)
@@ -41,40 +40,32 @@ static void on_timeout(void *context)
     c->wake(c);
 }
 
-static void set_timer(void *context, uint64_t milliseconds)
+void host_set_timer(machine *m, uint64_t milliseconds)
 {
-    container *c = context;
-
-    alarm_set(&c->timer, milliseconds, on_timeout);
+    alarm_set(&container_of(m)->timer, milliseconds, on_timeout);
 }
 
-static void show(void *context, const unmux_line *line)
+void host_show(void *m, const unmux_line *line)
 {
-    const container *c = context;
+    const container *c = container_of(m);
     const int fd = line->stream == UNMUX_STDERR ? STDERR_FILENO : STDOUT_FILENO;
     const size_t stamp_size = c->timestamps ? line->line_prefix_size : 0;
 
     output_line(fd, c->label, line->line_prefix, stamp_size, line->text, line->text_size);
 }
 
-static void report(void *context, const char *text)
+void host_report(machine *m, const char *heading, const char *lines)
 {
-    const container *c = context;
+    char *label = formatted("unmux-follow: %s: %s", container_of(m)->name, heading);
 
     do {
-        const size_t size = strcspn(text, "\n");
+        const size_t size = strcspn(lines, "\n");
 
-        output_line(STDERR_FILENO, c->report_label, "", 0, text, size);
-        text += size;
-    } while (*text && *++text);
+        output_line(STDERR_FILENO, label, "", 0, lines, size);
+        lines += lines[size] ? size + 1 : size;
+    } while (*lines);
+    free(label);
 }
-
-static const machine_host host = {.inspect = inspect,
-                                  .get_log = get_log,
-                                  .cancel = cancel,
-                                  .set_timer = set_timer,
-                                  .show = show,
-                                  .report = report};
 
 /* ---- What the daemon answers ---- */
 
@@ -89,7 +80,7 @@ static void on_open(request *r)
 {
     container *c = r->owner;
 
-    machine_opened(&c->machine, channel_of(r), r->date);
+    machine_opened(&c->machine, channel_of(r));
 }
 
 static bool on_bytes(request *r, unmux_input bytes)
@@ -119,31 +110,13 @@ static void pass_inspection(container *c, const request *r)
 static void on_done(request *r)
 {
     container *c = r->owner;
-    const channel which = channel_of(r);
-    answer_end end = {.status = r->status, .fault = r->fault, .permanent = r->permanent};
+    const answer_end end = {.status = r->status, .fault = r->fault, .permanent = r->permanent};
 
-    if (r->status != 0 && r->status != 200) {
-        free(c->refusals[which]);
-        c->refusals[which] = refusal_text(r->body, r->body_size, r->status);
-        end.fault = c->refusals[which];
-    }
-    if (end.fault || r->is_stream)
-        machine_ended(&c->machine, which, end);
+    if (r->fault || r->is_stream)
+        machine_ended(&c->machine, channel_of(r), end);
     else
         pass_inspection(c, r);
     c->wake(c);
-}
-
-static void make_labels(container *c, const char *name)
-{
-    char *printable = formatted("%s", name);
-
-    for (char *at = printable; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
-    c->label = formatted("%s | ", printable);
-    c->report_label = formatted("unmux-follow: %s: ", printable);
-    free(printable);
 }
 
 container *container_open(const options *o, const char *name, void (*wake)(container *c))
@@ -153,7 +126,11 @@ container *container_open(const options *o, const char *name, void (*wake)(conta
     c->wake = wake;
     c->node.context = c;
     c->timestamps = o->timestamps;
-    make_labels(c, name);
+    c->name = formatted("%s", name);
+    for (char *at = c->name; *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = '?';
+    c->label = formatted("%s | ", c->name);
     alarm_open(&c->timer, c);
     for (request *r = c->requests; r < c->requests + CHANNELS; r++) {
         *r = (request){.daemon = &o->daemon,
@@ -163,8 +140,6 @@ container *container_open(const options *o, const char *name, void (*wake)(conta
                        .on_done = on_done};
         request_open(r);
     }
-    c->machine.host = &host;
-    c->machine.context = c;
     c->machine.settings = (machine_settings){
         .name = bare_name(name), .tail = o->tail, .since = o->since, .reattach = o->reattach};
     return c;

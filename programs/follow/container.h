@@ -9,20 +9,20 @@
 #include "unmux_queue.h"
 
 typedef struct container {
+    machine machine; /* first, so that it leads to its container */
+
     /* Called after every input to the machine, perhaps inside one of libcurl's callbacks. */
     void (*wake)(struct container *c);
     unmux_node node;
     bool idle; /* these two are as it was last counted */
     bool done;
-    struct listener *listener;
+    struct listener *listener; /* belongs to listeners.c */
 
-    char *label;
-    char *report_label;
+    char *name;  /* with no control characters */
+    char *label; /* of its lines */
     bool timestamps;
     request requests[CHANNELS];
-    char *refusals[CHANNELS];
     alarm_timer timer;
-    machine machine;
 } container;
 
 container *container_open(const options *o, const char *name, void (*wake)(container *c));

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "memory.h"
-#include "since.h"
 #include "unmux_time.h"
 
 typedef struct parameter {
@@ -46,9 +45,10 @@ char *log_path(const log_request *request)
     const parameter since = time_parameter("since", request->since);
     const parameter until = time_parameter("until", request->until);
     char *id = needed(curl_easy_escape(NULL, request->id, 0));
-    char *path = formatted("%scontainers/%s/logs?stdout=1&stderr=1&timestamps=1&follow=%d%s%s%s",
-                           request->libpod ? "libpod/" : "", id, request->follow, tail.text,
-                           since.text, until.text);
+    char *path =
+        formatted("%scontainers/%s/logs?stdout=1&stderr=1&follow=%d%s%s%s%s",
+                  request->libpod ? "libpod/" : "", id, request->follow,
+                  request->until ? "" : "&timestamps=1", tail.text, since.text, until.text);
 
     curl_free(id);
     return path;
@@ -96,6 +96,7 @@ static void read_state(json_t *json, inspection *out)
 
     out->running = (running && !restarting) || stopping || paused;
     out->steady = running && !restarting && !paused;
+    out->first_run = strncmp(finished, "0001", 4) == 0;
     if (!out->running)
         unmux_parse_time((const uint8_t *)finished, strlen(finished), &out->finished);
 }

@@ -116,10 +116,3 @@ bool endpoint_from_environment(endpoint *e)
     free(host);
     return supported;
 }
-
-const char *api_version_from_environment(void)
-{
-    const char *version = variable("DOCKER_API_VERSION");
-
-    return version && *version == 'v' ? version + 1 : version;
-}

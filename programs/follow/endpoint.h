@@ -13,16 +13,11 @@ typedef struct endpoint {
     const char *authority;
     const char *certificate;
     const char *key;
-
-    const char *api_version; /* such as 1.41, or null to ask the daemon */
 } endpoint;
 
 endpoint endpoint_of_socket(const char *path);
 
 /* Reads DOCKER_HOST and the TLS variables. Returns false for a host that is not supported. */
 bool endpoint_from_environment(endpoint *e);
-
-/* DOCKER_API_VERSION, or null. */
-const char *api_version_from_environment(void);
 
 #endif

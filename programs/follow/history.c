@@ -1,16 +1,14 @@
 #include "history.h"
 
-#include "hash.h"
-#include "reader.h"
+#include <stdio.h>
+#include <string.h>
 
 #define LONGEST_START_NS UINT64_C(10000000000) /* from when a run begins to its event */
 
 instance *history_find(history *h, const char *id, const instance *kept)
 {
-    const uint64_t key = hash_text(id);
-
     for (size_t n = 0; n < MOST_INSTANCES; n++)
-        if (h->instances[n].key == key)
+        if (strcmp(h->instances[n].id, id) == 0)
             return &h->instances[n];
     if (&h->instances[h->next] == kept)
         h->next = (h->next + 1) % MOST_INSTANCES;
@@ -20,8 +18,25 @@ instance *history_find(history *h, const char *id, const instance *kept)
     h->next = (h->next + 1) % MOST_INSTANCES;
     if (i->had_name && instance_has_later_run(i))
         h->overflowed = true;
-    *i = (instance){.key = key, .first_tail = ALL_LINES, .run = NEVER_STARTED};
+    *i = (instance){.bookmark.first_tail = ALL_LINES, .run = NEVER_STARTED};
+    snprintf(i->id, sizeof i->id, "%s", id);
     return i;
+}
+
+void history_note_event(history *h, const event *e, bool has_name, const instance *kept)
+{
+    if (e->action == CHANGED)
+        return;
+    instance *i = history_find(h, e->id, kept);
+
+    i->had_name = i->had_name || has_name;
+    i->destroyed = e->action == DESTROYED || i->destroyed;
+    if (e->action == STARTED) {
+        i->start = NEW_START;
+        i->started = e->time;
+        i->changed_before = i->changed;
+    }
+    i->changed = e->time;
 }
 
 void history_age_starts(history *h)
@@ -54,14 +69,6 @@ bool history_has_starts(const history *h)
     return h->overflowed;
 }
 
-void instance_note_start(instance *i, int64_t time)
-{
-    i->start = NEW_START;
-    i->started_before = i->started;
-    i->died_before = i->died;
-    i->started = time;
-}
-
 static bool is_within(int64_t time, int64_t earliest, int64_t latest)
 {
     return earliest <= time && time <= latest;
@@ -77,7 +84,6 @@ bool instance_has_later_run(const instance *i)
         return true;
     if ((uint64_t)i->started - (uint64_t)i->run > LONGEST_START_NS)
         return true;
-    return is_within(i->started_before, i->run, i->started) ||
-           is_within(i->died_before, i->run, i->started) ||
+    return is_within(i->changed_before, i->run, i->started) ||
            is_within(i->finished, i->run, i->started);
 }

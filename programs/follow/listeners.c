@@ -3,8 +3,9 @@
 #include <string.h>
 #include <sys/queue.h>
 
-#include "hash.h"
 #include "memory.h"
+
+#define EMPTY_HASH UINT64_C(0xcbf29ce484222325)
 
 enum {
     BUCKETS = 1 << 14
@@ -26,12 +27,27 @@ typedef struct listener {
 static LIST_HEAD(, entry) table[BUCKETS];
 static uint64_t event_count;
 
+/* FNV-1a, so that one pass hashes every start of an ID. */
+static uint64_t extend(uint64_t hash, char next)
+{
+    return (hash ^ (uint8_t)next) * UINT64_C(0x100000001b3);
+}
+
+static uint64_t hash_of(const char *text)
+{
+    uint64_t hash = EMPTY_HASH;
+
+    for (; *text; text++)
+        hash = extend(hash, *text);
+    return hash;
+}
+
 static void insert(entry *e, container *c, const char *key)
 {
     if (e->container)
         LIST_REMOVE(e, link);
     e->container = c;
-    e->hash = hash_text(key);
+    e->hash = hash_of(key);
     LIST_INSERT_HEAD(&table[e->hash % BUCKETS], e, link);
 }
 
@@ -65,9 +81,9 @@ void listeners_notify(const event *e)
     uint64_t start_of_id = EMPTY_HASH;
 
     event_count++;
-    notify(hash_text(e->name), e);
+    notify(hash_of(e->name), e);
     for (const char *at = e->id; *at; at++) {
-        start_of_id = hash_bytes(start_of_id, at, 1);
+        start_of_id = extend(start_of_id, *at);
         notify(start_of_id, e);
     }
 }

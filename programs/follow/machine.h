@@ -7,10 +7,10 @@
  *
  *   - Only a *snapshot*, which is a read with follow=0, is trusted to reach the end of a log. So
  *     every run ends with one.
- *   - A *live* answer, with follow=1, is trusted only after the end of a snapshot that was asked
- *     for once it was open. podman drops what is logged between a tail and the live part.
- *   - podman's live answer can lose or tear a record at any time. So it only tells when to take a
- *     snapshot, unless the container is removed and there is none to be had.
+ *   - A *live* answer, with follow=1, is opened before a snapshot and read after it. So it holds
+ *     the place where the snapshot ended, however fast the log grows.
+ *   - podman's live answer can lose or tear a record, so it only tells when to take a snapshot.
+ *     If podman will remove the container, it is read all the same, and that is reported.
  *   - Each start that the events show is either read or reported.
  *
  *   State         Waits for                        Then
@@ -21,7 +21,7 @@
  *   OPENING       the head of a live answer        PROBING, while that answer is held back
  *   PROBING       the log's last record            CATCHING_UP
  *   CATCHING_UP   a snapshot                       FOLLOWING or WAITING; or another tail
- *   FOLLOWING     the live answer                  WAITING; or, on podman, as for INSPECTING
+ *   FOLLOWING     the live answer                  WAITING; or PROBING, at a suspect record
  *   WAITING       an event or a timeout            INSPECTING or LOOKING_UP
  *   REMOVING      the event of the removal         LOOKING_UP for a name, DONE for an ID
  *   DONE
@@ -32,11 +32,6 @@
 #define FOLLOW_MACHINE_H
 
 #include "history.h"
-#include "tail_search.h"
-
-enum {
-    LONGEST_ID = 128
-};
 
 /* Each has at most one request under way. */
 typedef enum channel {
@@ -51,7 +46,7 @@ typedef struct log_request {
     const char *id;
     int64_t tail;
     int64_t since;
-    int64_t until;
+    int64_t until; /* if it is set, the records are wanted with no timestamps */
     bool follow;
     bool libpod; /* from podman's own endpoint, which frames even a TTY's output */
 } log_request;
@@ -70,41 +65,18 @@ typedef struct inspection {
     int64_t finished; /* when that run ended, or 0 */
     bool running;     /* or paused, or stopping */
     bool steady;      /* running, and neither of those */
+    bool first_run;   /* no run has ended yet */
     bool tty;
     bool podman;
     bool journald;
     bool auto_remove; /* the daemon removes it when it exits */
 } inspection;
 
-typedef enum event_action {
-    STARTED,
-    DIED,
-    DESTROYED,
-    CHANGED
-} event_action;
-
-typedef struct event {
-    event_action action;
-    const char *id;
-    const char *name;
-    int64_t time;
-} event;
-
 typedef enum subscription {
     EVENTS_BROKEN, /* or not yet open */
     EVENTS_FLOWING,
     EVENTS_REFUSED
 } subscription;
-
-/* None of these may call the machine. */
-typedef struct machine_host {
-    void (*inspect)(void *context, const char *id_or_name); /* on QUERY */
-    void (*get_log)(void *context, channel c, const log_request *request);
-    void (*cancel)(void *context, channel c);                /* if it has a request */
-    void (*set_timer)(void *context, uint64_t milliseconds); /* replaces any earlier setting */
-    void (*show)(void *context, const unmux_line *line);
-    void (*report)(void *context, const char *text); /* of one or more lines */
-} machine_host;
 
 typedef struct machine_settings {
     const char *name; /* or an ID, or the start of one */
@@ -126,18 +98,25 @@ typedef enum machine_state {
 } machine_state;
 
 typedef struct answer {
-    int64_t tail;   /* that was asked for */
-    int64_t opened; /* the daemon's clock when its head came; INT64_MAX if that is unknown */
+    int64_t tail; /* that was asked for */
     bool ended;
     answer_end end;
 } answer;
 
+/* The daemon is asked for a line with no timestamps, to see whether one inside it is text. */
+typedef struct stamp_check {
+    enum {
+        NOT_ASKED,
+        NO_TEXT_YET,
+        STAMP_NOT_SEEN,
+        STAMP_SEEN
+    } stage;
+    uint8_t window[LONGEST_STAMP]; /* the answer's last bytes */
+} stamp_check;
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by topic */
 typedef struct machine {
-    /* Set these three, and zero the rest. */
-    const machine_host *host;
-    void *context;
-    machine_settings settings;
+    machine_settings settings; /* set these, and zero the rest */
 
     /* The host may read these. */
     machine_state state;
@@ -146,11 +125,10 @@ typedef struct machine {
 
     /* Which container is followed. */
     history history;
-    instance *current; /* null while there is none */
-    bool by_name;      /* so another container can take its place */
-    bool has_name;     /* at the last inspection */
-    inspection latest; /* the last inspection, without its strings */
-    bool libpod_refused;
+    instance *current;   /* null while there is none */
+    bool by_name;        /* so another container can take its place */
+    bool has_name;       /* at the last inspection */
+    inspection latest;   /* the last inspection, without its strings */
     const char *removal; /* how the daemon said that it is gone */
 
     /* When to ask again. */
@@ -159,29 +137,22 @@ typedef struct machine {
     uint64_t backoff;  /* the next wait, in ms; 0 after progress */
     int server_errors; /* answers of 500 since then */
     bool in_outage;    /* it has been reported */
-    bool in_gap;       /* missing lines have been reported, and none has been shown since */
 
     /* The reading of its log. */
     answer answers[CHANNELS];
-    tail_search search;
     bool live_is_open; /* and was before the snapshot was asked for */
-    int misses;        /* live answers in a row that lacked the position */
-    int64_t good_tail; /* of the last snapshot that had it */
-    uint64_t waited;   /* for the position in this one, in ms */
-    int64_t lull_at;   /* the count of its records when it was last silent */
-    bool tail_was_cut; /* the first tail has not come whole */
-    enum {
-        HEARD,   /* bytes have come since the timer was set */
-        TICKING, /* the timer is set, during the search */
-        SILENT,  /* it is set, and no bytes have come */
-        LULLED   /* and it has already rung once */
-    } silence;
-    bool checking; /* whether the container is still there, as an untrusted answer has news */
-    bool asking;   /* about the timestamp of the reader's record */
-    size_t echo_size;
-    uint8_t echo[LONGEST_STAMP]; /* the start of the answer to that */
+    bool heard;        /* bytes have come since the timer was set */
+    stamp_check check;
     reader reader;
 } machine;
+
+/* The outputs, which the host defines. None of them may call the machine. */
+void host_inspect(machine *m, const char *id_or_name); /* on QUERY */
+void host_get_log(machine *m, channel c, const log_request *request);
+void host_cancel(machine *m, channel c);                /* if it has a request */
+void host_set_timer(machine *m, uint64_t milliseconds); /* replaces any earlier setting */
+void host_show(void *m, const unmux_line *line);
+void host_report(machine *m, const char *heading, const char *lines);
 
 /* With `reattach`, it then waits for the first call of machine_subscription(). */
 void machine_start(machine *m);
@@ -192,9 +163,9 @@ void machine_inspected(machine *m, const inspection *i);
 void machine_ended(machine *m, channel c, answer_end end);
 void machine_timeout(machine *m);
 
-/* The rest of the inputs call no host function but set_timer(), so they are safe inside an HTTP
- * library's callbacks. This one is for the head of a log, with status 200. */
-void machine_opened(machine *m, channel c, int64_t date);
+/* The rest of the inputs call no host function but host_set_timer(), so they are safe inside an
+ * HTTP library's callbacks. This one is for the head of a log, with status 200. */
+void machine_opened(machine *m, channel c);
 
 /* Takes from 1 to LONGEST_FEED bytes of a log, all or none. After false, offer them again when
  * machine_wants() that channel. */

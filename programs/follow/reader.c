@@ -10,9 +10,9 @@ enum {
 void reader_start(reader *r, read_plan plan)
 {
     r->plan = plan;
-    r->result = (read_result){.found = plan.all_new, .reached.from_start = plan.from_start};
+    r->result = (read_result){.reached.anchor = plan.anchor};
+    r->result.found = plan.all_new || plan.flaw == TEARS;
     r->holding = false;
-    r->inside_streak = false;
     r->unread = (unmux_input){r->inbox, 0};
     scanner_open(&r->scanner, plan.mode);
     if (plan.all_new)
@@ -34,11 +34,12 @@ bool reader_feed(reader *r, unmux_input bytes)
 
 static void keep_error(reader *r)
 {
-    const size_t room = sizeof r->error - r->result.error_size;
+    const size_t room = LONGEST_MESSAGE - r->result.error_size;
     const size_t size = r->record.size < room ? r->record.size : room;
 
     memcpy(r->error + r->result.error_size, r->record.data, size);
     r->result.error_size += size;
+    r->error[r->result.error_size] = '\0';
 }
 
 static void search(reader *r)
@@ -48,77 +49,12 @@ static void search(reader *r)
 
     if (nearness == SAME) {
         result->found = true;
-        r->inside_streak = position_is_vague(r->plan.position);
-        if (!r->inside_streak)
-            *r->plan.position = result->reached;
-    } else if (nearness != UNRELATED && nearness >= result->nearness) {
-        result->nearest = result->reached;
-        result->nearness = nearness;
+        *r->plan.position = result->reached;
+    } else if (nearness != UNRELATED && nearness >= result->nearest.likeness) {
+        result->nearest.position = result->reached;
+        result->nearest.likeness = nearness;
+        result->nearest.alike += nearness == ALIKE;
     }
-}
-
-/* A tail ends at the end of the log, so a vague position is taken to be the end of its streak. */
-static void leave_streak(reader *r)
-{
-    if (!r->inside_streak)
-        return;
-    r->inside_streak = false;
-    r->result.miscounted =
-        position_last(&r->result.reached).count > position_last(r->plan.position).count;
-    *r->plan.position = r->result.reached;
-}
-
-/* Returns false if the record is new. */
-static bool skip(reader *r)
-{
-    if (r->inside_streak && r->fingerprint != position_last(r->plan.position).fingerprint)
-        leave_streak(r);
-    if (r->result.found && !r->inside_streak)
-        return false;
-    position_advance(&r->result.reached, r->fingerprint);
-    if (r->plan.position && !r->result.found)
-        search(r);
-    return true;
-}
-
-/* dockerd stamps a stream's lines in order, so this is a repeat unless its clock is coarse, or has
- * been set back. */
-static bool looks_repeated(const reader *r)
-{
-    const last_stamp *last = &r->assembler.last[r->record.stream == UNMUX_STDERR];
-
-    if (r->origin != FROM_DAEMON || last->line_open)
-        return false;
-    return r->record.time < last->time || position_contains(r->plan.position, r->fingerprint);
-}
-
-static stamp_origin judge_stamp(const reader *r, const record *next)
-{
-    const stamp_origin origin = assembler_judge_stamp(&r->assembler, next, r->plan.opened);
-    const bool may_end_run = r->assembler.last[0].time < r->plan.run;
-    const bool is_needless = !may_end_run && r->needless_doubts >= MOST_NEEDLESS_DOUBTS;
-
-    if (r->unstamped || (origin == FROM_EITHER && is_needless))
-        return FROM_CONTAINER;
-    return origin;
-}
-
-static bool continues_salvaged(const reader *r)
-{
-    record start = r->record;
-
-    start.size = r->assembler.shown_early;
-    return start.size == 0 || (start.size <= r->record.size && fingerprint(&start) == r->salvaged);
-}
-
-static void show(reader *r)
-{
-    if (r->record.start == AT_BOUNDARY && r->record.stamp_size == 0)
-        r->unstamped = true;
-    assembler_add(&r->assembler, &r->record, r->origin, false);
-    position_advance(r->plan.position, r->fingerprint);
-    r->result.shown++;
-    r->holding = false;
 }
 
 /* A frame like the expected one can come earlier too, but only with the same time. With no frames,
@@ -136,68 +72,108 @@ static bool is_past_end(const reader *r)
 /* Skips the record that has just been scanned, or holds it to be shown. */
 static void sort_record(reader *r, unmux_budget *budget)
 {
+    read_result *result = &r->result;
+
     if (r->record.stream == UNMUX_DAEMON_ERROR) {
         keep_error(r);
         return;
     }
-    if (r->plan.ragged && is_past_end(r))
-        r->result.is_cut = true;
-    if (r->result.is_cut)
+    if (r->plan.flaw == RAGGED_END && is_past_end(r))
+        result->is_cut = true;
+    if (result->is_cut)
         return;
-    if (ends_line(&r->record))
-        r->result.lines++;
+    if (result->records++ == 0)
+        result->first_time = r->record.time;
+    result->lines += ends_line(&r->record);
     r->fingerprint = fingerprint(&r->record);
-    if (r->result.records++ == 0)
-        r->result.first_time = r->record.time;
     if (r->fingerprint == r->plan.expected) {
-        r->result.found_expected = true;
-        r->result.expected_time = r->record.time;
+        result->found_expected = true;
+        result->expected_time = r->record.time;
     }
-    if (skip(r)) {
-        budget->bytes -= r->record.size < budget->bytes ? r->record.size : budget->bytes;
+    if (result->found) {
+        r->holding = true;
+        r->origin = assembler_judge_stamp(&r->assembler, &r->record, r->plan.spans_runs);
+        if (r->unstamped)
+            r->origin = FROM_CONTAINER;
         return;
     }
-    r->holding = true;
-    r->origin = judge_stamp(r, &r->record);
+    position_advance(&result->reached, &r->record, r->fingerprint);
+    if (r->plan.position)
+        search(r);
+    budget->bytes -= r->record.size < budget->bytes ? r->record.size : budget->bytes;
 }
 
-static bool next_record(reader *r, bool ended)
+/* dockerd stamps a stream's lines in order, so one that is no later than the last is a repeat,
+ * unless the clock is coarse or has been set back. */
+static bool is_suspect(const reader *r)
 {
-    if (scan_record(&r->scanner, &r->unread, &r->record))
-        return true;
-    return ended && scan_last_record(&r->scanner, &r->record);
+    const last_stamp *last = assembler_last(&r->assembler, r->record.stream);
+    const bool starts_line = r->origin == FROM_DAEMON && !last->line_open;
+
+    if (r->plan.flaw == REPEATS)
+        return starts_line && r->record.time <= last->time;
+    return r->plan.flaw == TEARS;
+}
+
+/* A run that follows an earlier one starts at a later time, unless the clock was set back. In that
+ * case the next line will show it, if there is one. */
+static bool is_worth_checking(const reader *r, int64_t line_time)
+{
+    const bool may_start_run = line_time < r->plan.run && line_time < r->record.time;
+    const bool ends_log = r->fingerprint == r->plan.expected;
+
+    return may_start_run || ends_log || r->needless_doubts < MOST_NEEDLESS_DOUBTS;
+}
+
+/* Shows the record that is held, and returns READ_ALL; or returns why it cannot yet. */
+static read_status show_record(reader *r)
+{
+    const int64_t last_time = assembler_last(&r->assembler, r->record.stream)->time;
+
+    if (is_suspect(r))
+        return READ_SUSPECT;
+    if (r->origin == FROM_EITHER) {
+        if (is_worth_checking(r, last_time))
+            return READ_UNSURE;
+        r->origin = FROM_CONTAINER;
+        r->assumed_text = true;
+    } else if (r->origin == FROM_DAEMON && r->assumed_text) {
+        r->assumed_text = false;
+        if (r->record.time < last_time)
+            return READ_MISJUDGED;
+    }
+    if (r->record.start == AT_BOUNDARY && r->record.stamp_size == 0)
+        r->unstamped = true;
+    assembler_add(&r->assembler, &r->record, r->origin);
+    position_advance(r->plan.position, &r->record, r->fingerprint);
+    r->result.shown++;
+    r->holding = false;
+    return READ_ALL;
 }
 
 read_status reader_read(reader *r, unmux_budget *budget, bool ended)
 {
+    const bool ends_record = ended && r->plan.mode == UNMUX_RAW;
+
     for (;;) {
         if (!assembler_drain(&r->assembler, budget))
             return READ_YIELDED;
         if (r->holding) {
-            if (r->plan.untrusted)
-                return READ_UNTRUSTED;
-            if (!continues_salvaged(r)) {
-                r->assembler.shown_early = 0;
-                r->origin = r->record.stamp_size > 0 ? FROM_DAEMON : FROM_CONTAINER;
-                return READ_GAP;
-            }
-            if (r->origin == FROM_EITHER)
-                return READ_UNSURE;
-            if (r->plan.may_repeat && looks_repeated(r))
-                return READ_REPEATED;
-            show(r);
+            const read_status status = show_record(r);
+
+            if (status != READ_ALL)
+                return status;
         } else if (r->unread.size > 0 && budget->bytes == 0) {
             return READ_YIELDED;
-        } else if (next_record(r, ended)) {
+        } else if (scan_record(&r->scanner, &r->unread, &r->record) ||
+                   (ends_record && scan_last_record(&r->scanner, &r->record))) {
             sort_record(r, budget);
         } else {
             break;
         }
     }
-    if (ended && r->result.found) {
-        leave_streak(r);
+    if (ended && r->result.found)
         assembler_note_end(&r->assembler);
-    }
     return r->scanner.decoder.error ? READ_MALFORMED : READ_ALL;
 }
 
@@ -207,42 +183,31 @@ void reader_resolve(reader *r, stamp_origin origin)
     r->needless_doubts = origin == FROM_DAEMON ? 0 : r->needless_doubts + 1;
 }
 
-void reader_note_pause(reader *r)
-{
-    leave_streak(r);
-}
-
-void reader_search_unfinished(reader *r)
+bool reader_note_silence(reader *r)
 {
     unmux_budget unused = {0};
-    record start;
+    record last;
 
-    if (r->result.found || !peek_record(&r->scanner, &start))
-        return;
-    if (fingerprint(&start) == position_last(r->plan.position).fingerprint &&
-        scan_last_record(&r->scanner, &r->record))
-        sort_record(r, &unused);
+    if (!peek_record(&r->scanner, &last))
+        return r->result.found;
+    if (r->result.found || fingerprint(&last) != position_last(r->plan.position))
+        return false;
+    scan_last_record(&r->scanner, &r->record);
+    sort_record(r, &unused);
+    return r->result.found;
 }
 
 void reader_salvage(reader *r)
 {
-    record start;
+    unmux_budget unused = {0};
 
-    if (!r->result.found || r->result.is_cut)
+    if (!r->result.found || r->holding || !scan_last_record(&r->scanner, &r->record))
         return;
-    if (!peek_record(&r->scanner, &start) || start.stream == UNMUX_DAEMON_ERROR)
-        return;
-    if (r->plan.mode == UNMUX_RAW || start.stamp_size == 0)
-        start.size = size_before_possible_stamp(&start);
+    const bool may_be_cut_stamp = r->record.stamp_size == 0 && r->record.size < LONGEST_STAMP;
 
-    const stamp_origin origin = judge_stamp(r, &start);
-    const last_stamp *last = &r->assembler.last[start.stream == UNMUX_STDERR];
-    const bool may_be_repeat = r->plan.may_repeat && !last->line_open && start.time <= last->time;
-
-    if (origin == FROM_EITHER || (origin == FROM_DAEMON && may_be_repeat) ||
-        start.size <= r->assembler.shown_early)
+    if (may_be_cut_stamp && !r->unstamped)
         return;
-    r->salvaged = fingerprint(&start);
-    assembler_add(&r->assembler, &start, origin, true);
-    assembler_drain(&r->assembler, NULL);
+    sort_record(r, &unused);
+    if (r->holding && show_record(r) == READ_ALL)
+        assembler_drain(&r->assembler, NULL);
 }

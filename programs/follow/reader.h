@@ -12,33 +12,37 @@ enum {
     LONGEST_MESSAGE = 1 << 12
 };
 
+/* What can be wrong with an answer. */
+typedef enum flaw {
+    SOUND,
+    REPEATS,    /* dockerd's live log can send a record twice as it rotates */
+    RAGGED_END, /* podman's snapshot can go on past its tail, after a hole */
+    TEARS       /* podman's live log can tear or skip any record, so none of it is shown */
+} flaw;
+
 typedef struct read_plan {
     unmux_mode mode;
-    bool from_start;    /* no requested record comes before the answer */
+    flaw flaw;
+    int64_t tail;       /* that was asked for */
+    anchor anchor;      /* of the answer's first record */
     position *position; /* moves with each record that is shown. If it is null, none is */
     bool all_new;       /* the answer starts at the position */
-    bool untrusted;     /* no new record may be shown */
-    bool may_repeat;    /* the daemon may send a record twice */
+    bool spans_runs;    /* a run may begin among its new records */
     int64_t run;        /* when the run that was last inspected began */
-    int64_t opened;     /* the daemon's clock when it answered, or later */
     uint64_t expected;  /* the fingerprint of a record to look out for */
-    int64_t tail;       /* that was asked for */
-    bool ragged; /* what follows that record, or the tail, may be torn or come after a hole */
 } read_plan;
 
 typedef struct read_result {
-    bool found;          /* the position */
-    bool found_expected; /* the record */
-    int64_t expected_time;
-    bool is_cut;     /* the rest of a ragged answer is left out */
-    bool miscounted; /* a vague position was found in a longer streak */
-    int64_t records; /* shown or not */
-    int64_t lines;   /* the records that end one */
+    bool found;            /* the position */
+    bool found_expected;   /* the record */
+    int64_t expected_time; /* and its time */
+    bool is_cut;           /* the rest of the answer is left out */
+    int64_t records;       /* shown or not */
+    int64_t lines;         /* the records that end one */
     int64_t shown;
     int64_t first_time; /* of the first record */
     position reached;   /* until it is found */
-    position nearest;   /* the nearest miss, if it is not UNRELATED */
-    likeness nearness;
+    miss nearest;
     size_t error_size; /* of the daemon's error, or 0 */
 } read_result;
 
@@ -46,10 +50,9 @@ typedef enum read_status {
     READ_ALL,       /* all that was fed has been read */
     READ_YIELDED,   /* the budget is spent */
     READ_UNSURE,    /* call reader_resolve() about the timestamp of `record` */
-    READ_UNTRUSTED, /* a new record has come, which the plan forbids it to show */
-    READ_REPEATED,  /* the daemon may have gone back in the log, so trust no more of the answer */
-    READ_GAP,       /* a record that was shown in part has gone: finish its line, and read on */
-    READ_MALFORMED, /* see the scanner's decoder */
+    READ_SUSPECT,   /* the next record may be repeated or torn, so trust no more of the answer */
+    READ_MISJUDGED, /* a timestamp that was shown as text may have been the daemon's: read on */
+    READ_MALFORMED  /* see the scanner's decoder */
 } read_status;
 
 /* Zero it, and set up its assembler. */
@@ -62,12 +65,11 @@ typedef struct reader {
     uint64_t fingerprint; /* of `record` */
     bool holding;         /* `record` has yet to be shown */
     stamp_origin origin;  /* of its timestamp */
-    bool inside_streak;   /* of a vague position, all of which is skipped */
     int needless_doubts;  /* timestamps in a row that proved to be text */
-    uint64_t salvaged;    /* the fingerprint of the start of a record that was shown early */
+    bool assumed_text;    /* one in the last line was not checked */
     unmux_input unread;
 
-    char error[LONGEST_MESSAGE];
+    char error[LONGEST_MESSAGE + 1];
     uint8_t inbox[2 * LONGEST_FEED];
     record_scanner scanner;
     assembler assembler;
@@ -78,19 +80,16 @@ void reader_start(reader *r, read_plan plan);
 /* Copies up to LONGEST_FEED bytes, all or none. There is room after READ_ALL. */
 bool reader_feed(reader *r, unmux_input bytes);
 
-/* Reads what was fed. Skipping costs only bytes, so a budget with no frames skips but never shows.
- * `ended` says that the answer is complete. */
+/* Reads what was fed. `ended` says that the answer is complete. */
 read_status reader_read(reader *r, unmux_budget *budget, bool ended);
 
 void reader_resolve(reader *r, stamp_origin origin);
 
-/* After READ_ALL: the daemon has sent all that it has for now. */
-void reader_note_pause(reader *r);
+/* After READ_ALL: the daemon has fallen silent. Returns whether the position has been found and no
+ * record is unfinished, as a TTY's last one is if it has no newline. */
+bool reader_note_silence(reader *r);
 
-/* After READ_ALL: the position may be at a TTY's last record, whose end only the next one shows. */
-void reader_search_unfinished(reader *r);
-
-/* Gives the assembler as much of an unfinished record as has come. */
+/* The answer is abandoned for good, so this shows as much of an unfinished record as has come. */
 void reader_salvage(reader *r);
 
 /* Whether all that was fed has been scanned. */

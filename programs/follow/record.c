@@ -12,11 +12,9 @@ static const char zoned_stamp[] = "0000-00-00T00:00:00.000000000+00:00 ";
 /* On a TTY, dockerd's error has no stream of its own. It is known by having no timestamp. */
 static const char tty_error[] = "Error grabbing logs: ";
 
-static bool starts_like(const char *pattern, const uint8_t *data, size_t size)
+static bool matches(const char *pattern, const uint8_t *data)
 {
-    if (size > strlen(pattern))
-        return false;
-    for (size_t i = 0; i < size; i++) {
+    for (size_t i = 0; pattern[i]; i++) {
         const bool digit = pattern[i] == '0' && isdigit(data[i]);
         const bool sign = pattern[i] == '+' && data[i] == '-';
 
@@ -36,7 +34,7 @@ static size_t trailing_stamp(const record_scanner *s)
     const char *pattern = end[-2] == 'Z' ? utc_stamp : zoned_stamp;
     const size_t size = strlen(pattern);
 
-    return s->size > size && starts_like(pattern, end - size, size) ? size : 0;
+    return s->size > size && matches(pattern, end - size) ? size : 0;
 }
 
 static record describe(const record_scanner *s, size_t size)
@@ -146,21 +144,11 @@ bool scan_record(record_scanner *s, unmux_input *input, record *out)
 bool scan_last_record(record_scanner *s, record *out)
 {
     forget_delivered(s);
-    return s->decoder.mode == UNMUX_RAW && s->size > 0 && deliver(s, s->size, AT_BOUNDARY, out);
+    return s->size > 0 && deliver(s, s->size, AT_BOUNDARY, out);
 }
 
 bool peek_record(const record_scanner *s, record *out)
 {
     *out = describe(s, s->size);
     return s->delivered == 0 && s->size > 0;
-}
-
-size_t size_before_possible_stamp(const record *r)
-{
-    size_t size = r->size > LONGEST_STAMP ? r->size - LONGEST_STAMP : 0;
-
-    while (!starts_like(utc_stamp, r->data + size, r->size - size) &&
-           !starts_like(zoned_stamp, r->data + size, r->size - size))
-        size++;
-    return size;
 }

@@ -8,8 +8,11 @@
 
 #include "unmux.h"
 
+#define SECOND INT64_C(1000000000) /* times are in nanoseconds since 1970 */
+
 enum {
     LONGEST_STAMP = sizeof "2026-01-02T03:04:05.000000006+07:00 " - 1,
+    FRAGMENT = 16384,        /* where dockerd cuts a long line */
     LONGEST_RECORD = 1 << 16 /* a longer one is cut, and the rest has no stamp */
 };
 
@@ -44,14 +47,11 @@ void scanner_open(record_scanner *s, unmux_mode mode);
 /* Takes input up to the end of a record. Returns false if the input ends first, or is malformed. */
 bool scan_record(record_scanner *s, unmux_input *input, record *out);
 
-/* The end of a TTY's log ends its last record. Returns false if there is none. */
+/* Ends the unfinished record, as the end of a TTY's log does. Returns false if there is none. */
 bool scan_last_record(record_scanner *s, record *out);
 
-/* Gives as much of an unfinished record as has come. Returns false if none has. */
+/* Gives the unfinished record, and leaves it so. Returns false if there is none. */
 bool peek_record(const record_scanner *s, record *out);
-
-/* The size of an unfinished record, without any last bytes that may yet become a timestamp. */
-size_t size_before_possible_stamp(const record *r);
 
 static inline bool ends_line(const record *r)
 {

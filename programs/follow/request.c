@@ -6,8 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "docker.h"
 #include "memory.h"
-#include "since.h"
 
 enum {
     ANSWER_SECONDS = 10,
@@ -108,6 +108,10 @@ static void finish(request *r, char *fault)
 {
     request_stop(r);
     r->fault = fault;
+    if (r->status != 0 && r->status != 200) {
+        free(fault);
+        r->fault = refusal_text(r->body, r->body_size, r->status);
+    }
     r->on_done(r);
 }
 
@@ -201,8 +205,6 @@ static void transmit(void *context)
     request *r = context;
     CURL *easy = needed(curl_easy_init());
 
-    if (!api_prefix && r->daemon->api_version)
-        api_prefix = formatted("/v%s/", r->daemon->api_version);
     r->pinging = !api_prefix;
     r->status = 0;
     rewind(r->gathering);
@@ -263,6 +265,10 @@ static void on_tick(void *context)
 
 void request_open(request *r)
 {
+    const char *version = getenv("DOCKER_API_VERSION");
+
+    if (!api_prefix && version && *version)
+        api_prefix = formatted("/v%s/", *version == 'v' ? version + 1 : version);
     alarm_open(&r->deadline, r);
     alarm_open(&r->redial, r);
 }

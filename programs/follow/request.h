@@ -30,7 +30,7 @@ typedef struct request {
     bool podman;  /* it answered */
 
     /* And these from on_done(). */
-    char *fault;    /* null unless the transfer failed */
+    char *fault;    /* null if a whole answer came with status 200 */
     bool permanent; /* it would fail again */
     char *body;     /* unless it was streamed */
     size_t body_size;

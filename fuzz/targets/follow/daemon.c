@@ -83,17 +83,9 @@ void daemon_rename(model_daemon *d, model_container *c)
     announce(d, c, CHANGED);
 }
 
-/* With no frames, a timestamp inside a line is known only by being later than the one before. */
-static bool can_leave_line_open(const model_daemon *d)
-{
-    const bool has_frames = !d->tty || (d->podman && !d->refuses_libpod);
-
-    return has_frames || !d->clock_was_set_back;
-}
-
 static bool lacks_newline(const model_record *r)
 {
-    return r->kind == PART || r->kind == FRAGMENT;
+    return r->kind == PART || r->kind == LONG_PART;
 }
 
 static bool can_log(const model_daemon *d, const model_container *c, text_kind kind)
@@ -109,7 +101,7 @@ static bool can_log(const model_daemon *d, const model_container *c, text_kind k
         return d->stamps_in_text < MOST_STAMPS_IN_TEXT;
     if (kind == DAMAGE) /* on a TTY, its error would become part of an unfinished line */
         return !d->podman && c->size > 0 && !(d->tty && lacks_newline(&c->log[c->size - 1]));
-    return kind == WHOLE_LINE || can_leave_line_open(d);
+    return true;
 }
 
 void daemon_log(model_daemon *d, model_container *c, text_kind kind, unmux_stream stream)
@@ -147,26 +139,6 @@ void daemon_rotate(model_container *c, int kept)
         c->oldest = oldest;
 }
 
-static bool has_open_line(const model_daemon *d)
-{
-    for (const model_container *c = d->containers; c < d->containers + d->count; c++)
-        for (int i = 0; i < c->size; i++)
-            if (lacks_newline(&c->log[i]))
-                return true;
-    return false;
-}
-
-void daemon_set_clock_back(model_daemon *d, int64_t nanoseconds)
-{
-    const bool before = d->clock_was_set_back;
-
-    d->clock_was_set_back = true;
-    if (!can_leave_line_open(d) && has_open_line(d))
-        d->clock_was_set_back = before;
-    else
-        d->clock -= nanoseconds + 1; /* so that no time comes twice */
-}
-
 model_container *daemon_find(model_daemon *d, const char *id_or_name)
 {
     const bool is_name = strcmp(id_or_name, MODEL_NAME) == 0;
@@ -185,6 +157,7 @@ inspection daemon_inspect(const model_daemon *d, const model_container *c)
                         .finished = c->running ? 0 : c->finished,
                         .running = c->running,
                         .steady = c->running,
+                        .first_run = c->finished == 0,
                         .tty = d->tty,
                         .podman = d->podman};
 }
@@ -211,9 +184,9 @@ size_t daemon_text(const model_daemon *d, const model_container *c, int index, c
     const model_record *r = &c->log[index];
     char *end = text + sprintf(text, "<%d.%d>", (int)(c - d->containers), r->number);
 
-    if (r->kind == FRAGMENT) {
-        memset(end, 'x', (size_t)(text + FULL_FRAGMENT - end));
-        return FULL_FRAGMENT;
+    if (r->kind == LONG_PART) {
+        memset(end, 'x', (size_t)(text + FRAGMENT - end));
+        return FRAGMENT;
     }
     if (r->kind == WITH_STAMP)
         end += write_stamp(end, r->time + (index % 2 ? TICK_NS / 2 : -TICK_NS / 2));
@@ -280,7 +253,7 @@ bool daemon_continue_log(const model_daemon *d, model_answer *a)
         }
         if (is_left_out(a) || !is_requested(d, a, r))
             continue;
-        const int stamp_size = write_stamp(payload, r->time);
+        const int stamp_size = a->request.until ? 0 : write_stamp(payload, r->time);
 
         send(d, a, r->stream,
              (size_t)stamp_size + daemon_text(d, c, a->next, payload + stamp_size));

@@ -10,8 +10,7 @@ enum {
     MOST_CONTAINERS = 12,
     MOST_RECORDS = 600, /* in each log */
     MOST_EVENTS = 2048,
-    FULL_FRAGMENT = 16384,
-    LONGEST_WIRE = FULL_FRAGMENT + 128
+    LONGEST_WIRE = FRAGMENT + 128
 };
 
 typedef enum text_kind {
@@ -19,7 +18,7 @@ typedef enum text_kind {
     TWIN,       /* the last record again, with the same time */
     WITH_STAMP, /* a line that holds a timestamp of its own */
     PART,       /* podman stores it at once, and dockerd when the run ends */
-    FRAGMENT,   /* of a long line */
+    LONG_PART,  /* of a long line */
     DAMAGE      /* no reader gets past it */
 } text_kind;
 
@@ -61,7 +60,6 @@ typedef struct model_daemon {
     bool refuses_libpod;
 
     int64_t clock;
-    bool clock_was_set_back;
     int stamps_in_text;
     int count;
     model_container containers[MOST_CONTAINERS];
@@ -93,7 +91,6 @@ void daemon_remove(model_daemon *d, model_container *c);
 void daemon_rename(model_daemon *d, model_container *c);
 void daemon_log(model_daemon *d, model_container *c, text_kind kind, unmux_stream stream);
 void daemon_rotate(model_container *c, int kept);
-void daemon_set_clock_back(model_daemon *d, int64_t nanoseconds);
 
 /* What clients ask. These return null if there is no such container. */
 model_container *daemon_find(model_daemon *d, const char *id_or_name);

@@ -76,8 +76,8 @@ static void end_line(oracle *o, int stream)
 
     o->line[stream][size] = '\0';
     for (size_t at = 0; at < size;) {
-        /* Nobody can tell who wrote a timestamp in a TTY's line, once its record is gone. */
-        const bool has_stamp = o->daemon->tty && o->stamp_unchecked && line[at] == '1' && at > 0;
+        /* A timestamp may stay in a TTY's line, but only with a report. */
+        const bool has_stamp = o->daemon->tty && o->reported && line[at] == '1' && at > 0;
 
         if (has_stamp)
             at += strcspn(line + at, "<");

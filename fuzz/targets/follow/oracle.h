@@ -18,10 +18,9 @@ typedef struct oracle {
     const model_daemon *daemon;
     int64_t since;
     account accounts[MOST_CONTAINERS];
-    bool reported;        /* that lines may be missing */
-    bool stamp_unchecked; /* the daemon may be unable to find a record by its time */
+    bool reported; /* that lines may be missing */
     size_t size[2];
-    char line[2][MOST_RECORDS * FULL_FRAGMENT + 1]; /* the parts so far, on stdout and stderr */
+    char line[2][MOST_RECORDS * FRAGMENT + 1]; /* the parts so far, on stdout and stderr */
 } oracle;
 
 void oracle_open(oracle *o, const model_daemon *d, int64_t since);

@@ -12,9 +12,11 @@ enum {
 
 static const char *const channel_names[] = {"query", "snapshot", "live"};
 
-static exchange *ask(world *w, channel c, const char *subject)
+world w;
+
+static exchange *ask(channel c, const char *subject)
 {
-    exchange *x = &w->exchanges[c];
+    exchange *x = &w.exchanges[c];
 
     CHECK_EQ(x->stage, UNUSED);
     x->stage = ASKED;
@@ -22,282 +24,272 @@ static exchange *ask(world *w, channel c, const char *subject)
     return x;
 }
 
-static void inspect(void *context, const char *id_or_name)
+void host_inspect(machine *m, const char *id_or_name)
 {
+    (void)m;
     NOTE("    asks about %s", id_or_name);
-    ask(context, QUERY, id_or_name)->is_inspection = true;
+    ask(QUERY, id_or_name)->is_inspection = true;
 }
 
-static void get_log(void *context, channel c, const log_request *request)
+void host_get_log(machine *m, channel c, const log_request *request)
 {
-    exchange *x = ask(context, c, request->id);
+    exchange *x = ask(c, request->id);
 
+    (void)m;
     NOTE("    asks for a %s of %s, tail %" PRId64, channel_names[c], request->id,
          request->tail == ALL_LINES ? -1 : request->tail);
     x->is_inspection = false;
     x->answer.request = *request;
 }
 
-static void cancel(void *context, channel c)
+void host_cancel(machine *m, channel c)
 {
-    world *w = context;
-
-    w->exchanges[c].stage = UNUSED;
+    (void)m;
+    w.exchanges[c].stage = UNUSED;
 }
 
-static void set_timer(void *context, uint64_t milliseconds)
+void host_set_timer(machine *m, uint64_t milliseconds)
 {
-    world *w = context;
-
-    w->has_timer = true;
-    w->timer_ms = milliseconds;
+    (void)m;
+    w.has_timer = true;
+    w.timer_ms = milliseconds;
 }
 
-static void show(void *context, const unmux_line *line)
+void host_show(void *m, const unmux_line *line)
 {
-    world *w = context;
-
-    w->oracle.reported = w->machine.failed;
-    w->shown++;
-    oracle_see_line(&w->oracle, line);
+    w.oracle.reported = ((machine *)m)->failed;
+    w.shown++;
+    oracle_see_line(&w.oracle, line);
 }
 
-static void report(void *context, const char *text)
+void host_report(machine *m, const char *heading, const char *lines)
 {
-    world *w = context;
-
-    NOTE("    reports: %s", text);
-    w->reports++;
-    w->oracle.reported = w->machine.failed;
+    NOTE("    reports: %s%s", heading, lines);
+    w.reports++;
+    w.oracle.reported = m->failed;
 }
 
-void world_start(world *w, machine_settings settings, bool refuses_events)
+void world_start(machine_settings settings, bool refuses_events)
 {
-    static const machine_host host = {inspect, get_log, cancel, set_timer, show, report};
-
-    memset(w, 0, offsetof(world, daemon));
-    w->machine.host = &host;
-    w->machine.context = w;
-    w->machine.settings = settings;
-    w->delivered_events = w->daemon.event_count;
-    w->events = EVENTS_REFUSED;
-    machine_start(&w->machine);
+    memset(&w, 0, offsetof(world, daemon));
+    w.machine.settings = settings;
+    w.delivered_events = w.daemon.event_count;
+    w.events = EVENTS_REFUSED;
+    machine_start(&w.machine);
     if (!settings.reattach)
         return;
-    w->events = refuses_events ? EVENTS_REFUSED : EVENTS_FLOWING;
-    machine_subscription(&w->machine, w->events);
+    w.events = refuses_events ? EVENTS_REFUSED : EVENTS_FLOWING;
+    machine_subscription(&w.machine, w.events);
 }
 
-static void learn_of_runs(world *w, int container, int runs)
+static void learn_of_runs(int container, int runs)
 {
-    account *a = &w->oracle.accounts[container];
+    account *a = &w.oracle.accounts[container];
 
     if (runs > a->known_runs)
         a->known_runs = runs;
 }
 
-static void accept_request(world *w, exchange *x)
+static void accept_request(exchange *x)
 {
-    const model_container *c = daemon_find(&w->daemon, x->subject);
+    const model_container *c = daemon_find(&w.daemon, x->subject);
 
     x->stage = ACCEPTED;
-    x->date = w->daemon.clock;
-    if (w->daemon_is_down) {
+    if (w.daemon_is_down) {
         x->status = 0;
-    } else if (!x->is_inspection && x->answer.request.libpod && w->daemon.refuses_libpod) {
+    } else if (!x->is_inspection && x->answer.request.libpod && w.daemon.refuses_libpod) {
         x->status = 403;
     } else if (!c) {
         x->status = 404;
-        w->oracle.stamp_unchecked |= !x->is_inspection && x->answer.request.until > 0;
     } else {
         x->status = 200;
-        x->container = (int)(c - w->daemon.containers);
+        x->container = (int)(c - w.daemon.containers);
         x->runs = c->runs;
         if (x->is_inspection)
-            x->inspection = daemon_inspect(&w->daemon, c);
+            x->inspection = daemon_inspect(&w.daemon, c);
         else
             daemon_open_log(c, &x->answer);
     }
 }
 
-static void end_exchange(world *w, channel c, long status, const char *fault)
+static void end_exchange(channel c, long status, const char *fault)
 {
     NOTE("  The %s ends: %s", channel_names[c], fault ? fault : "complete");
-    w->exchanges[c].stage = UNUSED;
-    machine_ended(&w->machine, c, (answer_end){.status = status, .fault = fault});
+    w.exchanges[c].stage = UNUSED;
+    if (c == QUERY && !w.exchanges[c].is_inspection)
+        w.stamp_unchecked |= status == 404 || (!fault && w.exchanges[c].answer.sent == 0);
+    machine_ended(&w.machine, c, (answer_end){.status = status, .fault = fault});
 }
 
-static void deliver_head(world *w, channel c)
+static void deliver_head(channel c)
 {
-    exchange *x = &w->exchanges[c];
+    exchange *x = &w.exchanges[c];
 
     if (x->status != 200) {
-        end_exchange(w, c, x->status, x->status ? "refused" : "unreachable");
+        end_exchange(c, x->status, x->status ? "refused" : "unreachable");
     } else if (x->is_inspection) {
         NOTE("  Inspected: %s, run %d, running %d", x->inspection.id, x->runs,
              x->inspection.running);
         x->stage = UNUSED;
-        if (w->machine.settings.reattach || !w->inspected)
-            learn_of_runs(w, x->container, x->runs);
-        w->inspected = true;
-        machine_inspected(&w->machine, &x->inspection);
+        if (w.machine.settings.reattach || !w.inspected)
+            learn_of_runs(x->container, x->runs);
+        w.inspected = true;
+        machine_inspected(&w.machine, &x->inspection);
     } else {
         /* podman has begun to watch the file by now, and what came since the tail is left out. */
-        if (w->daemon.podman && x->answer.request.tail != ALL_LINES)
+        if (w.daemon.podman && x->answer.request.tail != ALL_LINES)
             x->answer.dropped = x->answer.container->size - x->answer.tail_end;
         x->stage = OPEN;
-        machine_opened(&w->machine, c, x->date);
+        machine_opened(&w.machine, c);
     }
 }
 
-static bool deliver_bytes(world *w, channel c, size_t most_bytes)
+static bool deliver_bytes(channel c, size_t most_bytes)
 {
-    model_answer *a = &w->exchanges[c].answer;
+    model_answer *a = &w.exchanges[c].answer;
 
-    if (a->unsent.size == 0 && !a->finished && !daemon_continue_log(&w->daemon, a))
+    if (a->unsent.size == 0 && !a->finished && !daemon_continue_log(&w.daemon, a))
         return false;
     if (a->unsent.size == 0) {
-        end_exchange(w, c, 200, NULL);
+        end_exchange(c, 200, NULL);
         return true;
     }
     const unmux_input bytes = {a->unsent.data,
                                a->unsent.size < most_bytes ? a->unsent.size : most_bytes};
 
-    if (!machine_feed(&w->machine, c, bytes))
+    if (!machine_feed(&w.machine, c, bytes))
         return false;
     a->unsent.data += bytes.size;
     a->unsent.size -= bytes.size;
     return true;
 }
 
-bool world_advance(world *w, channel c, size_t most_bytes)
+bool world_advance(channel c, size_t most_bytes)
 {
-    switch (w->exchanges[c].stage) {
+    switch (w.exchanges[c].stage) {
     case ASKED:
-        accept_request(w, &w->exchanges[c]);
+        accept_request(&w.exchanges[c]);
         return true;
     case ACCEPTED:
-        deliver_head(w, c);
+        deliver_head(c);
         return true;
     case OPEN:
-        return deliver_bytes(w, c, most_bytes);
+        return deliver_bytes(c, most_bytes);
     default:
         return false;
     }
 }
 
-bool world_deliver_event(world *w)
+bool world_deliver_event(void)
 {
-    if (w->events != EVENTS_FLOWING || w->delivered_events == w->daemon.event_count)
+    if (w.events != EVENTS_FLOWING || w.delivered_events == w.daemon.event_count)
         return false;
-    const model_event *e = &w->daemon.events[w->delivered_events++];
-    const bool is_wanted = e->container == 0 || strcmp(w->machine.settings.name, MODEL_NAME) == 0;
+    const model_event *e = &w.daemon.events[w.delivered_events++];
+    const bool is_wanted = e->container == 0 || strcmp(w.machine.settings.name, MODEL_NAME) == 0;
 
     NOTE("  Event %d about %s", e->event.action, e->event.id);
-    if (e->event.action == STARTED && is_wanted && w->machine.state != DONE)
-        learn_of_runs(w, e->container, e->run);
-    machine_event(&w->machine, &e->event);
+    if (e->event.action == STARTED && is_wanted && w.machine.state != DONE)
+        learn_of_runs(e->container, e->run);
+    machine_event(&w.machine, &e->event);
     return true;
 }
 
-bool world_serve(world *w, size_t frames)
+bool world_serve(size_t frames)
 {
-    const machine_state before = w->machine.state;
-    const bool was_checking = w->machine.checking;
-    const bool had_input = !reader_is_empty(&w->machine.reader);
+    const machine_state before = w.machine.state;
+    const bool had_input = !reader_is_empty(&w.machine.reader);
     unmux_budget budget = {SIZE_MAX, frames};
-    const bool more = machine_serve(&w->machine, &budget);
+    const bool more = machine_serve(&w.machine, &budget);
 
-    return more || budget.frames < frames || w->machine.state != before ||
-           w->machine.checking != was_checking ||
-           (had_input && reader_is_empty(&w->machine.reader));
+    return more || budget.frames < frames || w.machine.state != before ||
+           (had_input && reader_is_empty(&w.machine.reader));
 }
 
-static bool has_request_to_accept(const world *w)
+static bool has_request_to_accept(void)
 {
     for (channel c = QUERY; c < CHANNELS; c++)
-        if (w->exchanges[c].stage == ASKED)
+        if (w.exchanges[c].stage == ASKED)
             return true;
     return false;
 }
 
-static bool move_anything(world *w)
+static bool move_anything(void)
 {
     for (channel c = QUERY; c < CHANNELS; c++)
-        if (world_advance(w, c, LONGEST_FEED))
+        if (world_advance(c, LONGEST_FEED))
             return true;
-    return world_serve(w, SIZE_MAX) || has_request_to_accept(w) || world_deliver_event(w);
+    return world_serve(SIZE_MAX) || has_request_to_accept() || world_deliver_event();
 }
 
-bool world_fire_timer(world *w)
+bool world_fire_timer(void)
 {
-    if (!w->has_timer)
+    if (!w.has_timer)
         return false;
     /* A daemon that has something to send is not silent. */
-    if (w->timer_ms > 0 && w->machine.state == FOLLOWING && world_advance(w, LIVE, LONGEST_FEED))
+    if (w.timer_ms > 0 && w.machine.state == FOLLOWING && world_advance(LIVE, LONGEST_FEED))
         return true;
-    if (w->timer_ms > SOON_MS && world_deliver_event(w))
+    if (w.timer_ms > SOON_MS && world_deliver_event())
         return true;
-    NOTE("  %" PRIu64 " ms pass", w->timer_ms);
-    w->has_timer = false;
-    machine_timeout(&w->machine);
+    NOTE("  %" PRIu64 " ms pass", w.timer_ms);
+    w.has_timer = false;
+    machine_timeout(&w.machine);
     return true;
 }
 
-static bool is_timer_due(const world *w)
+static bool is_timer_due(void)
 {
-    return w->has_timer && w->timer_ms == 0;
+    return w.has_timer && w.timer_ms == 0;
 }
 
-bool world_step(world *w)
+bool world_step(void)
 {
-    if (is_timer_due(w))
-        return world_fire_timer(w);
-    return move_anything(w) || world_fire_timer(w);
+    if (is_timer_due())
+        return world_fire_timer();
+    return move_anything() || world_fire_timer();
 }
 
 /* Whether it is waiting for the daemon's news, as opposed to trying something again. */
-static bool is_at_rest(const world *w)
+static bool is_at_rest(void)
 {
-    const bool following = w->machine.state == FOLLOWING && !w->has_timer;
+    const bool following = w.machine.state == FOLLOWING && !w.has_timer;
 
-    return following || w->machine.state == WAITING || w->machine.state == DONE;
+    return following || w.machine.state == WAITING || w.machine.state == DONE;
 }
 
-void world_settle(world *w)
+void world_settle(void)
 {
     int quiet_rounds = 0;
-    long shown = w->shown;
+    long shown = w.shown;
 
-    w->daemon_is_down = false;
-    if (w->events == EVENTS_BROKEN)
-        world_set_events(w, EVENTS_FLOWING);
+    w.daemon_is_down = false;
+    if (w.events == EVENTS_BROKEN)
+        world_set_events(EVENTS_FLOWING);
     for (int steps = 0; quiet_rounds < QUIET_ROUNDS; steps++) {
         CHECK_LE(steps, MOST_STEPS);
-        if (is_timer_due(w) ? world_fire_timer(w) : move_anything(w))
+        if (is_timer_due() ? world_fire_timer() : move_anything())
             continue;
-        if (is_at_rest(w))
-            quiet_rounds = w->shown == shown ? quiet_rounds + 1 : 0;
-        shown = w->shown;
+        if (is_at_rest())
+            quiet_rounds = w.shown == shown ? quiet_rounds + 1 : 0;
+        shown = w.shown;
 
         /* With events, nothing may depend on the rare look that makes up for a dropped one. */
-        const bool awaits_news = w->timer_ms > 10 * SOON_MS && w->machine.state == WAITING;
+        const bool awaits_news = w.timer_ms > 10 * SOON_MS && w.machine.state == WAITING;
 
         if (quiet_rounds < QUIET_ROUNDS && !awaits_news)
-            world_fire_timer(w);
+            world_fire_timer();
     }
 }
 
-void world_cut(world *w, channel c)
+void world_cut(channel c)
 {
-    if (w->exchanges[c].stage != UNUSED)
-        end_exchange(w, c, w->exchanges[c].stage == OPEN ? 200 : 0, "cut");
+    if (w.exchanges[c].stage != UNUSED)
+        end_exchange(c, w.exchanges[c].stage == OPEN ? 200 : 0, "cut");
 }
 
-void world_set_events(world *w, subscription events)
+void world_set_events(subscription events)
 {
-    if (w->events == EVENTS_REFUSED || w->events == events)
+    if (w.events == EVENTS_REFUSED || w.events == events)
         return;
-    w->events = events;
-    machine_subscription(&w->machine, events);
+    w.events = events;
+    machine_subscription(&w.machine, events);
 }

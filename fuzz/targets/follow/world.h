@@ -18,7 +18,6 @@ typedef struct exchange {
     inspection inspection;
     int container; /* and how many runs it had at the inspection */
     int runs;
-    int64_t date;
     model_answer answer;
 } exchange;
 
@@ -30,7 +29,8 @@ typedef struct world {
     uint64_t timer_ms;
     bool inspected; /* the machine has had an inspection */
     bool has_settled;
-    long shown; /* lines */
+    bool stamp_unchecked; /* the daemon could not find a record that it was asked about */
+    long shown;           /* lines */
     long reports;
     exchange exchanges[CHANNELS];
     machine machine;
@@ -38,21 +38,23 @@ typedef struct world {
     oracle oracle;
 } world;
 
-void world_start(world *w, machine_settings settings, bool refuses_events);
+extern world w; /* there is one, as the machine has one host */
+
+void world_start(machine_settings settings, bool refuses_events);
 
 /* Each returns false if it had nothing to do. */
-bool world_advance(world *w, channel c, size_t most_bytes);
-bool world_deliver_event(world *w);
-bool world_serve(world *w, size_t frames);
-bool world_fire_timer(world *w);
+bool world_advance(channel c, size_t most_bytes);
+bool world_deliver_event(void);
+bool world_serve(size_t frames);
+bool world_fire_timer(void);
 
 /* Does one of those things, the timer last. */
-bool world_step(world *w);
+bool world_step(void);
 
 /* Brings the daemon up, and goes on until the machine has nothing more to learn. */
-void world_settle(world *w);
+void world_settle(void);
 
-void world_cut(world *w, channel c);
-void world_set_events(world *w, subscription events);
+void world_cut(channel c);
+void world_set_events(subscription events);
 
 #endif
