@@ -196,6 +196,24 @@ suite("lines", () => {
       else await f.endsWith(count(0, 5000));
     }
   });
+
+  scenario("podman: with --rm, the live log is shown, and reported as unchecked", async (d) => {
+    d.podman = true;
+    const job = d.start(d.create("job", { rm: true }), ["first"]);
+    const f = d.follow("job");
+    await f.shows(["first"]);
+    d.remove(d.print(job, ["last"]));
+    await f.ends(1, /^unmux-follow: job: lines may be missing or torn: with --rm.*\n$/);
+    await f.shows(["first", "last"]);
+  });
+
+  scenario("a TTY's unfinished line is shown after a silence, and once", async (d) => {
+    const web = d.start(d.create("web", { tty: true }), [{ text: FRAGMENT }]);
+    const f = d.follow("web");
+    await f.shows([FRAGMENT]);
+    d.stop(d.print(web, [{ text: "y\n", time: web.log[0].time }]));
+    await f.endsWith([FRAGMENT, "y"]);
+  });
 });
 
 suite("the output", () => {

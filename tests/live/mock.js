@@ -243,7 +243,7 @@ class Mock extends Scenario {
       Name: `/${c?.name}`,
       State: c?.state,
       Config: { Labels: { Tty: !c?.tty }, Tty: c?.tty ?? false },
-      HostConfig: { LogConfig: { Type: c?.driver ?? "json-file" }, Limit: "MOST" },
+      HostConfig: { LogConfig: { Type: c?.driver }, AutoRemove: c?.rm, Limit: "MOST" },
     });
     await this.meanwhile.shift()?.();
     if (c) response.end(body.replace('"MOST"', 2n ** 64n - 1n));

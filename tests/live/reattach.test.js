@@ -290,6 +290,36 @@ suite("resuming", () => {
     await d.follow("web").endsWith([...lines, "bye", "hello"]);
   });
 
+  scenario("so they do after the clock is set back", async (d) => {
+    const web = d.run(d.create("web", { tty: true }), [{ text: "bye" }]);
+    d.clock -= 3600n * SECOND;
+    d.run(web, ["hello", "again"]);
+    await d.follow("web").endsWith(["bye", "hello", "again"]);
+  });
+
+  scenario("a timestamp in a TTY's line is reported if its record has gone", async (d) => {
+    const web = d.run(d.run(d.create("web", { tty: true }), [{ text: "bye" }]), ["hello"]);
+    d.intercept = (url) => void (url.searchParams.has("until") && web.log.shift());
+    await d.follow("web").ends(1, /a line may be altered/);
+  });
+
+  scenario("so is one that was not checked, if the clock was then set back", async (d) => {
+    const lines = count(1, 20).map((n) => `${n} ${stamp(d.clock)} sharp`);
+    const web = d.run(d.create("web", { tty: true }), [...lines, { text: "bye" }]);
+    d.clock -= 3600n * SECOND;
+    d.run(web, ["hello", "again"]);
+    await d.follow("web").ends(1, /a line may be altered/);
+  });
+
+  scenario("alternating lines that share one time come once", async (d) => {
+    const time = d.tick();
+    const lines = Array(100).fill(["ping", "pong"]).flat();
+    const records = lines.map((line) => ({ text: `${line}\n`, time }));
+    const web = d.run(d.create("web"), records);
+    const f = await d.reattach([web.Id], lines);
+    await finish(d, f, d.run(web, ["next"]), [...lines, "next"]);
+  });
+
   scenario("a time that a TTY prints during an outage stays in its line", async (d) => {
     const web = d.start(d.create("web", { tty: true }), ["one"]);
     const f = await d.reattach([web.Id], ["one"]);
