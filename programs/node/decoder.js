@@ -7,6 +7,7 @@ const { PAGE, host, kernel, memory } = require("./wasm.js");
 /** @import { Budget } from "./queue.js" */
 /** @typedef {{ stream: number, bytes: Buffer }} Write */
 /** @typedef {{ code: Fault["code"], reason: string, offset: number, cause?: Error }} Report */
+/** @typedef {(Write | Report) & { next: Result | null }} Result */
 
 const [FRAMED, RAW, AUTO] = [0, 1, 2];
 const [STDOUT, STDERR, DAEMON_ERROR] = [1, 2, 3];
@@ -58,9 +59,10 @@ let originalStart = 0;
 class Decoder {
   /** @type {Uint8Array} What is yet to be decoded. */
   input = EMPTY;
-  /** @type {(Write | Report)[]} What is decoded. Those before `taken` have been delivered. */
-  results = [];
-  taken = 0;
+  /** @type {Result | null} What is yet to be delivered. A list costs less here than an array. */
+  oldest = null;
+  /** @type {Result | null} */
+  newest = null;
   out = new Unfinished();
   err = new Unfinished();
   message = new Unfinished();
@@ -96,13 +98,18 @@ class Decoder {
     memory.bytes.copy(this.state, 0, STATE);
   }
 
-  /** @returns {Write | Report} the oldest result */
+  /** @param {Result} result */
+  add(result) {
+    if (this.newest) this.newest.next = result;
+    else this.oldest = result;
+    this.newest = result;
+  }
+
+  /** @returns {Result} the oldest, which must exist */
   take() {
-    const result = this.results[this.taken++];
-    if (this.taken === this.results.length) {
-      this.results = [];
-      this.taken = 0;
-    }
+    const result = /** @type {Result} */ (this.oldest);
+    this.oldest = result.next;
+    if (!this.oldest) this.newest = null;
     return result;
   }
 
@@ -146,8 +153,9 @@ class Decoder {
   addPiece(bytes, stream, last) {
     if (stream === DAEMON_ERROR) {
       this.message.add(bytes.subarray(0, LONGEST_MESSAGE - this.message.size));
-      if (last) this.addMessage();
-      return;
+      if (!last) return;
+      const text = this.message.take().toString().trimEnd();
+      return this.addReport("UNMUX_DAEMON_ERROR", `daemon error: ${text}`);
     }
     const unfinished = stream === STDERR ? this.err : this.out;
     if (unfinished.size > 0 || !last) {
@@ -155,12 +163,7 @@ class Decoder {
       if (!last && unfinished.size <= LONGEST_WRITE) return;
       bytes = unfinished.take();
     }
-    this.results.push({ stream, bytes });
-  }
-
-  addMessage() {
-    const text = this.message.take().toString().trimEnd();
-    this.addReport("UNMUX_DAEMON_ERROR", `daemon error: ${text}`);
+    this.add({ stream, bytes, next: null });
   }
 
   /**
@@ -170,7 +173,7 @@ class Decoder {
    * @param {Error} [cause]
    */
   addReport(code, reason, cause) {
-    this.results.push({ code, reason, offset: kernel.offset(), cause });
+    this.add({ code, reason, offset: kernel.offset(), cause, next: null });
   }
 
   /** @returns {number} how many bytes are decoded */
@@ -190,9 +193,9 @@ class Decoder {
   flush() {
     this.load();
     if (this.writes === "lines") kernel.finish_lines();
-    if (this.out.size > 0) this.results.push({ stream: STDOUT, bytes: this.out.take() });
-    if (this.err.size > 0) this.results.push({ stream: STDERR, bytes: this.err.take() });
-    if (this.message.size > 0) this.addMessage();
+    if (this.out.size > 0) this.addPiece(EMPTY, STDOUT, true);
+    if (this.err.size > 0) this.addPiece(EMPTY, STDERR, true);
+    if (this.message.size > 0) this.addPiece(EMPTY, DAEMON_ERROR, true);
   }
 
   /** @param {string} reason */

@@ -43,7 +43,7 @@ class Job {
 
   /** @returns {boolean} whether step() has anything to do */
   get busy() {
-    return this.decoder.results.length > 0 || this.decoder.input.length > 0;
+    return this.decoder.oldest !== null || this.decoder.input.length > 0;
   }
 
   /** @param {unknown} chunk */
@@ -65,11 +65,11 @@ class Job {
   step(budget) {
     const { decoder, source } = this;
     if (budget.frames <= 0) return false;
-    if (decoder.results.length === 0) {
+    if (!decoder.oldest) {
       if (budget.bytes <= 0) return false;
       decoder.decode(budget);
     }
-    while (budget.frames > 0 && decoder.results.length > 0 && !this.blockedBy && !source.paused) {
+    while (budget.frames > 0 && decoder.oldest && !this.blockedBy && !source.paused) {
       budget.frames--;
       this.deliver(decoder.take());
     }
@@ -84,7 +84,7 @@ class Job {
   }
 
   deliverAll() {
-    while (this.decoder.results.length > 0) this.deliver(this.decoder.take());
+    while (this.decoder.oldest) this.deliver(this.decoder.take());
   }
 
   /** @param {Write | Report} result */
@@ -112,7 +112,8 @@ class Job {
     const output = this.outputs[index];
     if (!output) return;
     if (isClosed(output)) return this.giveUp(index, "is closed");
-    const full = output.writableNeedDrain !== false && fullOutputs.get(output);
+    const mayBeFull = output.writableNeedDrain ?? output.on; // cheaper to ask than the map
+    const full = mayBeFull && fullOutputs.get(output);
     if (full) this.writeToFull(index, full, bytes);
     else if (output.write(bytes) === false) this.awaitRoom(filled(output), bytes.length);
   }
