@@ -77,7 +77,7 @@ static void on_sent(struct evhttp_connection *connection, void *context)
     struct audience *audience = context;
 
     (void)connection;
-    if (audience->refused)
+    if (audience->refused && all_have_room(audience))
         audience->on_change(audience->context);
 }
 
