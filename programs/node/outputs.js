@@ -68,7 +68,7 @@ class FullOutput {
   excess = 0;
   /** How much of that needs no waiting. */
   allowance = 0;
-  /** It went on after a pause, so it has a reader, and its allowance grows no more. */
+  /** It went on after a pause, so it has a reader, and gets no allowance until it drains. */
   slow = false;
   /** The seconds that have begun since it last took anything. */
   idleSeconds = 1;
@@ -125,7 +125,8 @@ class FullOutput {
     const length = Number(this.output.writableLength);
     if (length < this.length) {
       this.excess *= length / this.length;
-      this.slow = this.allowance > 0;
+      this.slow ||= this.allowance > 0;
+      this.allowance = 0;
       this.idleSeconds = 0;
     }
     this.length = length;

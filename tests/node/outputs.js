@@ -64,12 +64,6 @@ function stuck(Kind = Writable) {
   return output;
 }
 
-function stuckAndFull() {
-  const output = stuck();
-  output.write(Buffer.alloc(output.writableHighWaterMark));
-  return output;
-}
-
 test("a stuck output stops the reading, and nothing is lost when it moves", async () => {
   const line = `${"0123456789".repeat(100)}\n`;
   for (const [writes, Kind] of [...KINDS.map((kind) => [kind]), ["frames", Old.Writable]]) {
@@ -126,7 +120,8 @@ test("a message beside 200 backlogs waits in proportion to its size", async () =
 });
 
 test("a full output takes a quiet stream's whole message, but not a stream of them", async () => {
-  const { stream, out } = watch(undefined, { out: stuckAndFull() });
+  const { stream, out } = watch(undefined, { out: stuck() });
+  out.write(Buffer.alloc(out.writableHighWaterMark));
   const taken = () => out.writableLength - out.writableHighWaterMark;
   for (let message = 1; message <= 100; message++) {
     stream.write(repeat(HI, 40));
@@ -140,19 +135,22 @@ test("a full output takes a quiet stream's whole message, but not a stream of th
 async function checkLoss([make, close]) {
   const stream = socketOf([BACKLOG, BACKLOG, ERR]);
   const { out, err, log } = watch(stream, { out: make().on("error", () => {}) });
-  await until(() => out.writableLength > 0);
-  close?.(out);
+  await until(() => out.errored || out.writableLength >= out.writableHighWaterMark);
+  await close(out);
   await secondsUntil(() => log.includes("end"));
   assert.deepEqual([String(err.bytes()), log], ["e\n", ["UNMUX_OUTPUT_LOST", "end"]]);
 }
 
 cases("it is one fault, and the stream goes on, if an output", checkLoss, {
-  "is ended while it is full": [stuckAndFull, (out) => out.end()],
-  "is destroyed while it is full": [stuckAndFull, (out) => out.destroy()],
+  "is ended while it is full": [stuck, (out) => out.end()],
+  "is destroyed while it is full": [stuck, (out) => out.destroy()],
   "of readable-stream 3 is ended": [() => stuck(Old.Writable), (out) => out.end()],
   "of readable-stream 3 is destroyed": [() => stuck(Old.Writable), (out) => out.destroy()],
   "is ended while nobody reads it": [() => new PassThrough(), (out) => out.end()],
-  "fails and never closes": [() => fs.createWriteStream("/dev/full", { autoClose: false })],
+  "fails and never closes": [
+    () => fs.createWriteStream("/dev/full", { autoClose: false }),
+    (out) => until(() => out.errored),
+  ],
 });
 
 test("so it is if one object is both outputs, and closes with room to spare", async () => {
@@ -183,7 +181,7 @@ test("100 streams that are destroyed at shutdown give a shared gzip all that had
 });
 
 test("behind a stuck output they stop at the limit, and are freed like an idle stream", async () => {
-  const out = stuckAndFull();
+  const out = stuck();
   const weakRefs = [new WeakRef(watch().stream)];
   const stop = () => stopAfter(repeat(frame(1, "x".repeat(9992)), 64), out, weakRefs);
   const codes = await Promise.all(Array.from({ length: 100 }, stop));
@@ -192,6 +190,10 @@ test("behind a stuck output they stop at the limit, and are freed like an idle s
   await turns(100);
   collectGarbage();
   assert.equal(weakRefs.filter((each) => each.deref()).length, 0);
+
+  const clean = watch(socketOf([frame(1, "unfinished")]), { out, writes: "lines" });
+  await clean.done;
+  assert.deepEqual(clean.log, ["end"], "the limit took a line from a stream that ended cleanly");
 
   while (out.writableLength > LIMIT - 2e6) await out.release();
   assert.deepEqual(await stop(), [], "what the output has taken is still counted");
@@ -239,8 +241,11 @@ test("one that goes on after a pause is slow, and is given no more in later paus
   const { stream, out } = watch(endless(BLOCK), { out: stuck() });
   await secondsUntil(() => out.writableLength > 200000);
   await out.release();
+  await seconds(1);
+  await out.release();
+  const held = out.writableLength;
   await seconds(25);
-  assert.ok(out.writableLength < LIMIT / 16, `it holds ${out.writableLength}`);
+  assert.equal(out.writableLength, held);
   stream.destroy();
 });
 
