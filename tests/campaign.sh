@@ -126,6 +126,15 @@ test_the_manuals_bug_is_found_and_its_cut_is_shown_until_it_is_fixed() {
     replay 0
 }
 
+test_two_bugs_that_each_fail_several_checks_are_two_findings() {
+    sed -i 's/if (d->seen_ > 0 || d->mode/if (d->seen_ > 3 || d->mode/
+        s/length > d->max_frame/length >= d->max_frame/' kernel/unmux.c
+    run 2 make -j2 fuzz FUZZ_MINIMISE_SECONDS=300
+    assertEquals 2 "$(column findings $history)"
+    mentions "$tmp/out" 'Probably the same bug'
+    cp "$top/kernel/unmux.c" kernel
+}
+
 test_the_example_decoder_passes_on_both_engines() {
     for goal in fuzz fuzz-afl; do
         run 0 make -j2 $goal FUZZ_DECODER=fuzz/adapter/example.c
@@ -265,7 +274,7 @@ test_a_file_is_scored_by_a_sample_and_only_if_it_passes_as_it_is() {
     run 0 make fuzz-mutants FUZZ_MUTANTS=unmux_time.c FUZZ_SAMPLE=8
     assertEquals 8 "$(column sampled $score)"
     assertTrue "[ $(column killed $score) -gt 0 ]"
-    mentions "$tmp/out" 'probably'
+    mentions "$tmp/out" 'by seeds alone'
 
     sed -i 's/1000000000/1000000001/' kernel/unmux_time.c
     run 2 make fuzz-mutants FUZZ_MUTANTS=unmux_time.c

@@ -45,14 +45,14 @@ class Profile:
         self.programs: set[Path] = set()
         Path(self.folder.name, "empty").touch()  # llvm-profdata needs a file, even with no run
 
-    def add(self, target: Target, inputs: Iterable[bytes], failing: bool = False) -> "Profile":
-        # With %m a run adds to the file. With %c it does so even if it crashes.
-        env = environment(LLVM_PROFILE_FILE=f"{self.folder.name}/{target.name}-%m%c.profraw")
+    def add(self, target: Target, inputs: Iterable[bytes]) -> "Profile":
+        # With %m a run adds to the file, and does not replace it.
+        env = environment(LLVM_PROFILE_FILE=f"{self.folder.name}/{target.name}-%m.profraw")
         self.programs.add(target.coverage_program)
         with tempfile.TemporaryDirectory() as scratch:
             folder = store(inputs, Path(scratch, "inputs"))
             run("find", folder, "-type", "f", "-exec", target.coverage_program, "-timeout=5",
-                "{}", "+", env=env, check=not failing)
+                "{}", "+", env=env)
         return self
 
     def include(self, other: "Profile") -> None:

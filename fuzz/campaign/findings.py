@@ -1,41 +1,31 @@
-"""Turns a search's failures into findings: one for each bug, minimised, kept and explained."""
+"""Turns a search's failures into findings: minimised, kept, explained and grouped by bug."""
 import shlex
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 
 from . import settings
-from .coverage import Profile
-from .inputs import HEAD_SIZE, complexity, head_at, name_for, store
+from .inputs import complexity, name_for, rarest_feature, store
 from .minimise import Minimiser
 from .replay import Replay
 from .search import UNREPEATABLE, Failure, Search
 from .target import Target
 
-# Fields of the head, as fuzz/harness/input.h lays it out.
-TRIGGERS = {"limit": slice(1, 2), "offset": slice(2, 3), "choices": slice(8, HEAD_SIZE)}
-SETTINGS = slice(3, 8)
-
 
 class Finding:
-    def __init__(self, target: Target, failure: Failure, minimal: bool) -> None:
+    def __init__(self, target: Target, failure: Failure) -> None:
         self.target = target
-        self.data = failure.data
-        self.known = failure.known
-        self.minimal = minimal
-        self.file = store([self.data], target.findings) / name_for(self.data)
+        self.failure = failure
+        self.file = store([failure.data], target.findings) / name_for(failure.data)
         self.replay = Replay(target, self.file)
 
-    def clues(self, innocent: set[tuple[int, str]]) -> set[object]:
-        """One bug often fails several checks. Those that share a clue probably have one cause."""
-        clues: set[object] = {self.replay.headline.partition("runtime error")[0]}
-        if "CHECK failed" not in self.replay.headline:
-            return clues  # a sanitizer names the faulty code, while a check only sees its effect
-        clues |= Profile().add(self.target, [self.data], failing=True).reached(self.target)
-        # Minimising has cleared all that the failure does not need.
-        triggers = [name for name, part in TRIGGERS.items() if any(self.data[part])]
-        if self.minimal and triggers and head_at(self.data) == 0:
-            clues.add((*triggers, self.data[SETTINGS]))
-        return clues - innocent
+    @property
+    def cause(self) -> str:
+        """A sanitizer names the faulty code. A check sees only an effect, and one bug has many, but
+        they all need what the bug needs. Minimising has cleared the rest from the input."""
+        if settings.MINIMISE and "CHECK failed" in self.replay.headline:
+            return rarest_feature(self.failure.data)
+        return self.replay.headline.partition("runtime error")[0]
 
     @property
     def command(self) -> str:
@@ -50,17 +40,15 @@ class Finding:
 @dataclass
 class Bug:
     findings: list[Finding]  # the ways in which it shows, simplest first
-    clues: set[object]
 
     @property
     def text(self) -> str:
         first, *others = self.findings
-        target = first.target
-        known = [file for finding in self.findings for file in finding.known]
-        seeds = [file for file in known if file.parent == target.seeds]
+        known = [file for finding in self.findings for file in finding.failure.known]
+        seeds = [file for file in known if file.parent == first.target.seeds]
         earlier = [file for file in known if "findings" in file.parts]
-        lines = [f"FINDING in {target.name} ({len(first.data)} bytes)"]
-        if settings.MINIMISE and not first.minimal and not first.replay.passed:
+        lines = [f"FINDING in {first.target.name} ({len(first.failure.data)} bytes)"]
+        if first.failure.out_of_time:
             lines.append("Minimising stopped early. FUZZ_MINIMISE_SECONDS sets its limit.")
         if seeds:
             lines.append(f"It is among the seeds, so it failed before any fuzzing: {seeds[0]}")
@@ -72,30 +60,23 @@ class Bug:
         return "\n".join(lines)
 
 
-def minimise_all(search: Search) -> list[Finding]:
+def minimise_all(search: Search) -> None:
     """Each failure gets an equal share of the time that is left."""
     end = time.monotonic() + settings.MINIMISE_SECONDS
     failures = sorted(search.failures.items(), key=lambda item: complexity(item[1].data))
-    findings = []
     for done, (signature, failure) in enumerate(failures):
         now = time.monotonic()
         deadline = now + (end - now) / (len(failures) - done)
         minimiser = Minimiser(search.trials, signature, failure.data, deadline)
-        minimal = settings.MINIMISE and signature != UNREPEATABLE and minimiser.finish()
+        failure.out_of_time = not minimiser.finish()
         failure.data = minimiser.best
-        findings.append(Finding(search.target, failure, minimal))
-    return findings
 
 
-def triage(search: Search, passed: Profile) -> list[Bug]:
-    innocent = passed.reached(search.target) if search.failures else set()
-    bugs: list[Bug] = []
-    for finding in minimise_all(search):
-        bug = Bug([finding], finding.clues(innocent))
-        for other in [other for other in bugs if other.clues & bug.clues]:
-            bugs.remove(other)
-            bug.findings += other.findings
-            bug.clues |= other.clues
-        bug.findings.sort(key=lambda each: complexity(each.data))
-        bugs.append(bug)
-    return bugs
+def triage(search: Search) -> list[Bug]:
+    if settings.MINIMISE and UNREPEATABLE not in search.failures:
+        minimise_all(search)
+    by_cause = defaultdict(list)
+    for failure in sorted(search.failures.values(), key=lambda each: complexity(each.data)):
+        finding = Finding(search.target, failure)
+        by_cause[finding.cause].append(finding)
+    return [Bug(findings) for findings in by_cause.values()]

@@ -10,6 +10,8 @@ MARK_SIZE = 8
 SCALE_SIZE = 32
 EXTRAS_SIZE = 24
 HEAD_SIZE = 32
+CHOICES_SIZE = 24
+AUTO_MODE = 2
 
 
 def extras_at(data: bytes) -> int:
@@ -27,6 +29,20 @@ def has_scale(data: bytes) -> bool:
 
 def complexity(data: bytes) -> tuple[bool, int]:
     return has_scale(data), len(data)
+
+
+def rarest_feature(data: bytes) -> str:
+    """Names the most unusual thing that an input asks of any target."""
+    mode, limit, offset, *rest = data[head_at(data):].ljust(HEAD_SIZE, b"\0")[:HEAD_SIZE]
+    features = {
+        "a large stream": has_scale(data),
+        "an old state": head_at(data) > extras_at(data),
+        "a high offset": offset > 0,
+        "a limit": limit > 0,
+        "choices, such as cut reads": any(rest[-CHOICES_SIZE:]),
+        "auto mode": mode % 3 == AUTO_MODE,
+    }
+    return next((name for name, present in features.items() if present), "nothing")
 
 
 def name_for(data: bytes) -> str:

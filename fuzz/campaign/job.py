@@ -82,6 +82,6 @@ class Job:
             self.sample()
         if not (self.search.executions or self.search.failures or signals.stop_searching()):
             settings.give_up(f"{self.target.name} does not start each run with fuzz_parse()")
-        self.bugs = triage(self.search, self.profile)
+        self.bugs = triage(self.search)
         for bug in self.bugs:
             say(f"\n{bug.text}")

@@ -70,7 +70,6 @@ class Minimiser:
             self.lower(at, at + size, number, lambda value: value.to_bytes(size, "little"))
 
     def clear(self, start: int, end: int) -> None:
-        """Plain settings and reads leave the failure less to depend on, and read more easily."""
         end = min(end, len(self.best))
         for size in (24, 8, 2):
             for at in range(end - size, start - 1, -size):
@@ -98,15 +97,17 @@ class Minimiser:
             self.lower(start, end, len(frame) - HEADER.size, lambda size: shortened(frame, size))
             end = start
 
-    def shrink(self) -> None:
+    def simplify_settings(self) -> None:
+        """Plain settings and reads leave the failure less to depend on, and read more easily."""
         self.replace(0, extras_at(self.best), b"")
         self.replace(extras_at(self.best), head_at(self.best), b"")
-        extras = extras_at(self.best)
         head = head_at(self.best)
-        body = head + HEAD_SIZE
-        self.lower_numbers(MARK_SIZE, extras, 4)
-        self.clear(extras + MARK_SIZE, head)
-        self.clear(head, body)
+        self.clear(head, head + HEAD_SIZE)
+        self.clear(extras_at(self.best) + MARK_SIZE, head)
+
+    def shrink_stream(self) -> None:
+        body = head_at(self.best) + HEAD_SIZE
+        self.lower_numbers(MARK_SIZE, extras_at(self.best), 4)
         self.shrink_frames(body)
         self.thin(body, [bytes([byte]) for byte in self.best[body:]])
 
@@ -130,8 +131,10 @@ class Minimiser:
         try:
             while self.attempt(self.best) and self.best != previous:
                 previous = self.best
+                self.simplify_settings()
                 self.guess()
-                self.shrink()
+                self.simplify_settings()  # a guess brings its own
+                self.shrink_stream()
         except TimeoutError:
             return False
         return True

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from .commands import run
 from .coverage import Profile
-from .inputs import HEAD_SIZE, has_scale, load, name_for, store
+from .inputs import AUTO_MODE, HEAD_SIZE, has_scale, load, name_for, store
 from .target import Target
 from .trials import Trials
 
 WORKLOADS = ("tiny", "logs", "bulk", "empty", "huge", "long-lines", "tty")
 LONGEST_CAPTURE = 600
-AUTO_MODE = 2
 PREFIXES = (0, 1, 3)  # none; timestamps; timestamps and details
 
 

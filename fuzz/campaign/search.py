@@ -24,6 +24,7 @@ class Failure:
 
     data: bytes
     known: list[Path] = field(default_factory=list)  # files from before the search that give it
+    out_of_time: bool = False  # for minimising
 
 
 class Search:

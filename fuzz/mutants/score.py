@@ -2,7 +2,6 @@
 
 Usage: score [FILE...]
 """
-import math
 import os
 import random
 import sys
@@ -21,24 +20,12 @@ SEED = count("FUZZ_SAMPLE_SEED")
 SAMPLE = sys.maxsize if os.environ["FUZZ_SAMPLE"] == "all" else count("FUZZ_SAMPLE")
 
 
-def wilson_interval(hits: int, trials: int) -> tuple[float, float]:
-    """The range that holds the true share, with 95% confidence."""
-    z = 1.96
-    middle = hits + z * z / 2
-    spread = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4)
-    return (middle - spread) / (trials + z * z), (middle + spread) / (trials + z * z)
-
-
-def describe(verdicts: Counter[str], generated: int) -> str:
+def describe(verdicts: Counter[str]) -> str:
     dead = verdicts["killed"] + verdicts["caught"]
     judged = dead + verdicts["survived"]
     if not judged:
         return "no mutant compiled"
-    text = f"{dead / judged:.0%} of {judged} die, {verdicts['killed'] / judged:.0%} by seeds alone"
-    if verdicts.total() == generated:
-        return text
-    low, high = wilson_interval(dead, judged)
-    return f"{text}; of all {generated}, probably {low:.0%} to {high:.0%}"
+    return f"{dead / judged:.0%} of {judged} die, {verdicts['killed'] / judged:.0%} by seeds alone"
 
 
 def score(file: Path) -> dict[str, object]:
@@ -55,7 +42,7 @@ def score(file: Path) -> dict[str, object]:
             verdicts[verdict] += 1
             if verdict == "survived":
                 print(f"  {mutant}", flush=True)
-    print(f"{file.name}: {describe(verdicts, len(mutants))}", flush=True)
+    print(f"{file.name}: {describe(verdicts)}, out of {len(mutants)} generated", flush=True)
     return {
         "file": file.name,
         "generated": len(mutants),
