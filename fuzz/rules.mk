@@ -58,8 +58,7 @@ LIBFUZZER_MUTATOR := $(MUTATOR) fuzz/engines/time_share.c fuzz/engines/mutator_l
 LIBFUZZER := build/fuzz/libfuzzer-$(FUZZ_SANITIZER)
 AFL := build/fuzz/afl-$(FUZZ_SANITIZER)
 COVERAGE := build/fuzz/coverage
-# The counters live in the profile's file, so a run that fails leaves its coverage too.
-PROFILE := -fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation
+PROFILE := -fprofile-instr-generate -fcoverage-mapping
 # Tracing comparisons would take half of a campaign's time. The mutator and the dictionary know the
 # few values that the kernel looks for.
 EDGES := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
