@@ -49,6 +49,7 @@ test_both_engines_add_to_one_corpus_that_clean_keeps() {
     mentions "$(page)" '<img src="decode.svg"'
     mentions "$(dirname "$(page)")/decode.svg" 'Branches reached'
     mentions "$(dirname "$(page)")/decode/index.html" unmux.c
+    mentions "$tmp/out" "counts $(awk -F, '{ sum += $5 } END { print sum }' $history) executions"
     second=$(corpus_size)
     assertTrue "[ $second -gt $first ]"
     cp -pR build/fuzz build/flags "$tmp"

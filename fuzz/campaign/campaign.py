@@ -93,11 +93,11 @@ def main(engine: str, *names: str) -> None:
         outcomes = [pool.submit(fuzz, name) for name in names]
     if jobs:
         rows = rows_of(jobs, engine, date, kernel)
-        record(engine, rows)
+        executions = record(engine, rows)
         say("\ntarget     processor s   executions  branches  at start  reached  corpus  findings")
         for row in rows:
             say(SUMMARY.format_map(row))
-        say(f"These rows were added to {HISTORY}")
+        say(f"These rows were added to {HISTORY}, which now counts {executions} executions")
         say(f"Coverage and findings: {write_page(jobs, rows)}")
     for outcome in outcomes:
         outcome.result()  # trouble with one target is raised only when the rest are recorded

@@ -23,9 +23,12 @@ def write_table(path: Path, rows: Sequence[Row]) -> None:
     draft.replace(path)
 
 
-def record(engine: str, rows: Sequence[Row]) -> None:
+def record(engine: str, rows: Sequence[Row]) -> int:
+    """Returns the executions of all campaigns so far."""
     with (CAMPAIGNS / "history.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # another campaign may be running
-        history = csv.DictReader(HISTORY.read_text().splitlines() if HISTORY.exists() else [])
-        write_table(HISTORY, [*history, *rows])
+        lines = HISTORY.read_text().splitlines() if HISTORY.exists() else []
+        history = [*csv.DictReader(lines), *rows]
+        write_table(HISTORY, history)
         write_table(RESULTS / f"fuzz-{engine}.csv", rows)
+    return sum(int(str(row["executions"])) for row in history)

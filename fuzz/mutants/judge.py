@@ -59,7 +59,7 @@ def build(compiler: list[str], mutant: Mutant, library: Path) -> bool:
 
 
 def passes_seeds(targets: str, library: Path) -> bool:
-    return all(passes(library, 5, BUILD / name, *Target(name).seeds.iterdir())
+    return all(passes(library, 2, BUILD / name, *Target(name).seeds.iterdir())
                for name in targets.split())
 
 
