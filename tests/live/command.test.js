@@ -306,8 +306,8 @@ suite("reports", () => {
   });
 
   scenario("an inspection of 15 MB is refused at a stated limit, in little memory", async (d) => {
-    d.intercept = (url, response) =>
-      url.pathname.endsWith("/json") && response.end(`[${"{},".repeat(5e6)}{}]`);
+    const body = Buffer.concat([Buffer.from("["), Buffer.alloc(15e6, "{},"), Buffer.from("{}]")]);
+    d.intercept = (url, response) => url.pathname.endsWith("/json") && response.end(body);
     const f = await d.shell("/usr/bin/time -f %M $FOLLOW web").ends(1, /over the limit of 2 MiB/);
     assert.ok(Number(f.err.match(/(\d+)\n$/)[1]) < 28000, f.err);
   });

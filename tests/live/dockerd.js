@@ -172,14 +172,15 @@ async function restartDaemon(d, signal) {
 // These two end the daemon, so they run alone.
 scenario("a daemon that dies is reported, and with --reattach outlived", async (d) => {
   await d.output("docker ps -q | xargs -r docker kill");
-  await d.run("busy", "seq 200000");
+  const padding = "x".repeat(500);
+  await d.run("busy", `seq 6000 | sed 's/$/${padding}/'`);
   const [once, always] = [d.follow("busy"), d.follow("--reattach", "busy")];
   for (const { child } of [once, always]) child.stdout.once("data", () => child.stdout.pause());
   await until(() => once.out && always.out);
   await restartDaemon(d, "KILL");
   for (const { child } of [once, always]) child.stdout.resume();
   await once.ends(1, /unmux-follow: busy: lost the daemon/);
-  await always.shows(count(1, 200000));
+  await always.shows(count(1, 6000).map((line) => line + padding));
   assert.match(always.err, /^(unmux-follow: busy: .*; trying again\n)+$/);
 });
 

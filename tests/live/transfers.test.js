@@ -40,13 +40,13 @@ suite("transfers", () => {
   for (const transport of ["a socket", "TLS"])
     scenario(`40 MB behind a waiting reader come in flat memory, over ${transport}`, async (d) => {
       if (transport === "TLS") await useTls(d);
-      const flood = d.flood("flood", 40000, 1000);
+      const flood = d.flood("flood", 10000, 4000);
       const f = d.shell(`/usr/bin/time -f %M $FOLLOW flood |
         { sleep 1 && awk '{ wrong += $3 != NR } END { print NR, wrong }'; }`);
       await until(() => flood.readers.size > 0);
       d.stop(flood);
       await f.ends(0, /^\d+\n$/);
-      assert.equal(f.out, "40000 0\n");
+      assert.equal(f.out, "10000 0\n");
       assert.ok(Number(f.err) < 28000, `${f.err} KiB`);
     });
 
