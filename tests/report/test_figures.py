@@ -45,6 +45,17 @@ class Figures(ReportTest):
         )
         self.assert_never_says("9.9 s", "earlier version")
 
+    def test_a_large_cost_has_no_exponent(self):
+        self.publish("sweep", loaded(2, "timed", 107, sink_ns=1e6))
+        self.assert_says("spends 1,000 µs on each line")
+
+    def test_a_long_wait_is_not_plotted_as_never_answered(self):
+        def plot(**columns):
+            self.publish("sweep", loaded(2, "timed", 13e6, delivered=0.4, **columns))
+            return self.read("docs/plots/cliff.svg")
+
+        self.assertNotEqual(plot(), plot(cut_us=13e6))
+
     def test_no_price_is_named_where_the_busy_logs_pay_none(self):
         self.publish(
             "sweep",

@@ -31,6 +31,9 @@ class Publishing(ReportTest):
         self.assertIn("Wrote REPORT.md", self.render())
         self.assert_nothing_replaced()
 
+    def test_the_pages_ask_for_no_column_that_the_results_lack(self):
+        self.assert_never_says("not measured")
+
     def test_a_failed_benchmark_is_left_out_but_a_failed_proof_or_campaign_is_a_result(self):
         row = "libfuzzer,new,address,1,7,1,1,1"
         self.write("campaign.csv", f"{CAMPAIGN}\n{row}\n")
