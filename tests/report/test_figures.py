@@ -40,8 +40,11 @@ class Figures(ReportTest):
             "| 0.11 ms, 41% |",
             "pay most for unmux at 80% load. There they get 79% of their lines instead of 97%",
             "p99 delay with unmux is 72 ms against 0.90 ms with `one-read`",
-            "is 0.11 ms with unmux. It is 13 s with one read for each ready socket, and too long",
-            "They give up most at 80% load",
+        )
+        self.assertIn(
+            "| 39 ms, 97% | 2.3 ms, 79% |\n"
+            "| 200% | never answered, 47% | 13 s, 45% | 0.11 ms, 41% |",
+            self.read("README.md"),
         )
         self.assert_never_says("9.9 s", "earlier version")
 
