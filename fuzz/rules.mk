@@ -75,8 +75,8 @@ $(eval $(call fuzz_build,$(LIBFUZZER),$$(FUZZ_CC),$$(FUZZ_CHECKS),$$(EDGES),yes,
 	$(LIBFUZZER_MUTATOR) fuzz/engines/survive.c fuzz/engines/trial.c,\
 	$$(FUZZ_CC) $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 endif
-$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,,\
-	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer))
+$(eval $(call fuzz_build,$(AFL),$$(AFL_KERNEL_ONLY) afl-clang-fast,$$(FUZZ_CHECKS),,yes,fuzz/engines/limit_afl.c,\
+	afl-clang-fast $$(CFLAGS) $$(FUZZ_CHECKS) -fsanitize=fuzzer $$(WRAPS)))
 $(eval $(call fuzz_build,$(COVERAGE),$$(FUZZ_CC),,$$(PROFILE),,,\
 	$$(FUZZ_CC) $$(PROFILE) -Qunused-arguments -fsanitize=fuzzer))
 

@@ -205,6 +205,21 @@ test_faults_that_need_real_sizes_are_found_unless_the_limit_is_low() {
     done
     run 2 make fuzz-afl FUZZ_DECODER="$tmp/mine.c" FUZZ_SECONDS=300 FUZZ_MAX_FAILURES=1 FUZZ_MINIMISE=no
     mentions "$tmp/out" 'Scale: '
+
+    # AFL++'s own stages can make such an input whatever the limit.
+    run 0 env FUZZ_LIMIT=64512 build/fuzz/afl-address/adapter build/campaign/adapter/findings/*
+    run 134 build/fuzz/afl-address/adapter build/campaign/adapter/findings/*
+}
+
+slow_on_a_large_read='s/const uint8_t \*h = d->header;/& long clock(void); \
+    while (size > 32 << 20 \&\& clock() < 3200000);/'
+
+test_an_input_that_is_only_large_is_not_a_hang() {
+    faulty_decoder 's/used = 1;/for (volatile int spin = h[0] == 3; spin;); &/' timeout
+    rm -r build/campaign/adapter && mkdir -p build/campaign/adapter/corpus
+    sed "$slow_on_a_large_read" fuzz/adapter/example.c >"$tmp/mine.c"
+    { printf 'unmux-v2\0\0\0\4' && head -c 52 /dev/zero; } >build/campaign/adapter/corpus/large
+    run 0 make fuzz FUZZ_DECODER="$tmp/mine.c"
 }
 
 # Usage: fails_on_a_capture SED_SCRIPT WORKLOAD SECONDS   Minimises a stream of 100 KiB.
@@ -294,13 +309,13 @@ test_every_planted_bug_still_fits_its_file() {
 test_the_ledger_lists_each_kept_finding_once_with_its_cause_and_test() {
     ledger=corpus/findings/ledger.csv
     assertEquals date,target,commit,input,cause,test,summary "$(head -n 1 $ledger)"
-    assertEquals "$(cd corpus/findings && find . -mindepth 2 -type f | sort)" \
+    assertEquals "$(cd corpus/findings && find . -mindepth 2 -type f | sed 's|/large/|/|' | sort)" \
         "$(awk -F, 'NR > 1 { print "./" $2 "/" $4 }' $ledger | sort)"
     assertEquals 'rows that are malformed' '' "$(sed 1d $ledger |
         grep -Ev '^[0-9]{4}(-[0-9]{2}){2},[a-z]+,[0-9a-f]{7,},[0-9a-f]{40},(kernel|follower|check),[^,]+,[^,]+$')"
     sed 1d $ledger >"$tmp/rows"
     while IFS=, read -r _ target _ input _ guard _; do
-        assertEquals "$input" "$(sha1sum <"corpus/findings/$target/$input" | cut -c1-40)"
+        assertEquals "$input" "$(find corpus/findings -name "$input" -exec sha1sum {} + | cut -c1-40)"
         assertTrue "$guard or the target $target is gone" "[ -f $guard ] && [ -f fuzz/targets/$target.c ]"
     done <"$tmp/rows"
 }

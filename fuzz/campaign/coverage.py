@@ -51,7 +51,7 @@ class Profile:
         self.programs.add(target.coverage_program)
         with tempfile.TemporaryDirectory() as scratch:
             folder = store(inputs, Path(scratch, "inputs"))
-            run("find", folder, "-type", "f", "-exec", target.coverage_program, "-timeout=60",
+            run("find", folder, "-type", "f", "-exec", target.coverage_program, "-timeout=300",
                 "{}", "+", env=env)
         return self
 

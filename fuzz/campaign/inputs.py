@@ -1,5 +1,6 @@
 """Fuzz inputs: their layout, as fuzz/harness/input.h gives it, and the folders that hold them."""
 import hashlib
+import struct
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -25,6 +26,16 @@ def head_at(data: bytes) -> int:
 
 def has_scale(data: bytes) -> bool:
     return extras_at(data) > 0
+
+
+def added_bytes(data: bytes) -> int:
+    """The most that its scale adds to its stream."""
+    if not has_scale(data):
+        return 0
+    parts: int = sum(struct.unpack_from("<3I", data.ljust(SCALE_SIZE, b"\0"), MARK_SIZE))
+    extras = data[SCALE_SIZE:head_at(data)]
+    padding = int.from_bytes(extras[16:19], "little")
+    return min(parts, 64 << 20) + 8 * min(padding, 1 << 17)
 
 
 def complexity(data: bytes) -> tuple[bool, int]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from .commands import environment
 from .settings import EXIT_FOUND, give_up
 from .target import Target
+from .trials import HANG, Trials
 
 SHOWN_AT_EACH_END = 25
 SHOWN_CUTS = 5
@@ -45,7 +46,9 @@ class Replay:
     def __init__(self, target: Target, file: Path) -> None:
         log = Path("build/fuzz/replays", target.name, f"{file.name}.log")
         log.parent.mkdir(parents=True, exist_ok=True)
-        done = subprocess.run([target.program(), "-timeout=5", "-detect_leaks=0", file],
+        # Explaining a large stream is slow, so only an input that hangs anyway is cut short soon.
+        timeout = 5 if Trials(target).signature(file.read_bytes()) == HANG else 1200
+        done = subprocess.run([target.program(), f"-timeout={timeout}", "-detect_leaks=0", file],
                               env=environment("print_stacktrace=1", FUZZ_EXPLAIN="1"),
                               capture_output=True, errors="replace", start_new_session=True)
         log.write_text(done.stderr)

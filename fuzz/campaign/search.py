@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .engines import ENGINES, Worker
-from .inputs import complexity, load, name_for, store
+from .inputs import added_bytes, complexity, load, name_for, store
 from .settings import give_up
 from .target import Target
 from .trials import Trials
@@ -29,7 +29,7 @@ class Failure:
 
 class Search:
     def __init__(self, engine: str, target: Target) -> None:
-        """Replays every known input, and gives the engine those that pass."""
+        """Replays every known input, and gives the engine those that pass and are not too large."""
         self.engine = ENGINES[engine]
         self.target = target
         self.trials = Trials(target)
@@ -53,7 +53,8 @@ class Search:
         for file, data in known.items():
             if signature := self.classify(data):
                 self.failures[signature].known.append(file)
-        store(self.passing(), self.folder / "inputs")
+        fitting = [data for data in self.passing() if added_bytes(data) <= target.max_size]
+        store(fitting, self.folder / "inputs")
 
     def classify(self, data: bytes) -> str:
         if data not in self.signatures:
