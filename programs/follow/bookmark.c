@@ -83,18 +83,14 @@ static bool lengthen(tail_search *s, const read_result *answer, const position *
 
 static bool shorten(tail_search *s)
 {
-    if (s->probe == PROBE_EMPTY)
-        return false;
     s->too_long = s->tail;
-    return bisect(s);
+    return s->probe != PROBE_EMPTY && bisect(s);
 }
 
-/* With no last record to look for, the records in an answer may be old ones from before damage. */
-static bool may_hide_damage(const tail_search *s, const read_result *answer, bool reached_end)
+/* With no last record to look for, an answer may have stopped at damage before the position. */
+static bool may_hide_damage(const tail_search *s)
 {
-    const bool has_strange_records = answer->records > 0 && s->nearest.likeness == UNRELATED;
-
-    return s->probe != PROBE_FOUND && (!reached_end || s->too_long > 0 || has_strange_records);
+    return s->probe != PROBE_FOUND && (s->too_long > 0 || s->nearest.likeness == UNRELATED);
 }
 
 static verdict on_caught_up(bookmark *b, int64_t records)
@@ -103,7 +99,6 @@ static verdict on_caught_up(bookmark *b, int64_t records)
 
     b->safe_tail = met_damage && records < b->position.group_size + SPARE_RECORDS ? records : 0;
     b->first_tail = ALL_LINES; /* if the log was empty, all that comes is new */
-    b->position.at_end = true;
     return CAUGHT_UP;
 }
 
@@ -113,7 +108,7 @@ static verdict move_to_nearest(bookmark *b)
 {
     const tail_search *s = &b->search;
 
-    /* A daemon writes a group at once, so where the log once ended is the last place alike. */
+    /* A daemon writes a group at once, so where a snapshot ended is the last place alike. */
     const bool is_certain = s->nearest.alike == 1 || (s->nearest.alike > 1 && b->position.at_end);
 
     b->position = s->nearest.position;
@@ -130,6 +125,8 @@ verdict bookmark_judge(bookmark *b, const read_result *snapshot)
     const bool reached_end = reaches_end(s, snapshot);
     verdict last_word = UNREADABLE;
 
+    if (snapshot->found)
+        b->position.at_end = true;
     if (reached_end && snapshot->found) {
         last_word = on_caught_up(b, snapshot->records);
     } else if ((!reached_end || snapshot->records == 0) && !s->retried) {
@@ -137,7 +134,7 @@ verdict bookmark_judge(bookmark *b, const read_result *snapshot)
         return DOUBTFUL;
     } else if (reached_end ? lengthen(s, snapshot, &b->position) : shorten(s)) {
         return OTHER_TAIL;
-    } else if (s->too_short > 0 && !may_hide_damage(s, snapshot, reached_end)) {
+    } else if (s->too_short > 0 && !may_hide_damage(s)) {
         last_word = move_to_nearest(b);
     }
     *s = (tail_search){0};

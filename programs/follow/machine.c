@@ -552,10 +552,11 @@ static void look_for_stamp(stamp_check *check, const record *r, unmux_input byte
     }
 }
 
-/* If the record has gone, nobody can tell. Showing the timestamp as text at least loses nothing. */
+/* If the record has gone, showing the timestamp as text at least loses nothing. In a job that has
+ * only run once, it must be text. */
 static void on_stamp_checked(machine *m, answer_end end)
 {
-    const bool has_one_run = m->latest.first_run && !instance_has_later_run(m->current);
+    const bool has_one_run = m->latest.auto_remove && m->latest.first_run;
     const bool can_be_daemons = !has_one_run || m->reader.assembler.restamps;
 
     if (end.fault && !means_absent(end.status)) {

@@ -26,18 +26,21 @@ uint64_t fingerprint(const record *r)
 
 void position_advance(position *p, const record *r, uint64_t fingerprint)
 {
-    if (p->records > 0 && r->start == AT_BOUNDARY && r->time > p->time) {
+    /* A piece from inside a line can recur after other records, so it cannot mark a place. */
+    const bool is_fragment = r->size >= FRAGMENT && !ends_line(r);
+    const bool can_start_group = r->start == AT_BOUNDARY && !is_fragment;
+
+    if (can_start_group && p->records > 0 && r->time != p->time) {
         p->anchor = AFTER_RECORD;
         p->group_hash = 0;
         p->group_size = 0;
     }
+    if (can_start_group)
+        p->time = r->time;
     p->group_hash = mix(p->group_hash, fingerprint);
     p->group_size++;
     p->recent[p->records++ % REMEMBERED] = fingerprint;
     p->at_end = false;
-
-    /* The fragments of a long line on each stream can alternate, and so can their two times. */
-    p->time = r->size >= FRAGMENT && !ends_line(r) ? INT64_MAX : r->time;
 }
 
 /* The last record has the age 0. */

@@ -4,7 +4,7 @@
  * set back. But a record is the same in every answer, so a later answer can be searched for it.
  *
  * Records that share a time may also share their text, and podman makes thousands of those. So a
- * position is counted from the start of its *group*, which is the last place where time went on. */
+ * position is counted from the start of its *group*, which is the last place where the time changed. */
 #ifndef FOLLOW_POSITION_H
 #define FOLLOW_POSITION_H
 
@@ -26,8 +26,8 @@ typedef struct position {
     uint64_t group_hash;
     int64_t group_size;
     anchor anchor;
-    int64_t time; /* a record that is later than this starts a group */
-    bool at_end;  /* the log once ended here */
+    int64_t time; /* the group's */
+    bool at_end;  /* a snapshot once ended here */
 } position;
 
 typedef enum likeness {

@@ -49,6 +49,7 @@ static void search(reader *r)
 
     if (nearness == SAME) {
         result->found = true;
+        result->reached.at_end = r->plan.position->at_end;
         *r->plan.position = result->reached;
     } else if (nearness != UNRELATED && nearness >= result->nearest.likeness) {
         result->nearest.position = result->reached;
@@ -108,7 +109,7 @@ static void sort_record(reader *r, unmux_budget *budget)
 static bool is_suspect(const reader *r)
 {
     const last_stamp *last = assembler_last(&r->assembler, r->record.stream);
-    const bool starts_line = r->origin == FROM_DAEMON && !last->line_open;
+    const bool starts_line = r->origin == FROM_DAEMON && !last->unfinished;
 
     if (r->plan.flaw == REPEATS)
         return starts_line && r->record.time <= last->time;

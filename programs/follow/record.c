@@ -144,7 +144,7 @@ bool scan_record(record_scanner *s, unmux_input *input, record *out)
 bool scan_last_record(record_scanner *s, record *out)
 {
     forget_delivered(s);
-    return s->size > 0 && deliver(s, s->size, AT_BOUNDARY, out);
+    return s->size > 0 && deliver(s, s->size, IN_LINE, out);
 }
 
 bool peek_record(const record_scanner *s, record *out)

@@ -88,6 +88,21 @@ static bool lacks_newline(const model_record *r)
     return r->kind == PART || r->kind == LONG_PART;
 }
 
+/* `since` can leave out later records if they were stamped after the clock was set back. */
+static bool may_end_in_line(const model_container *c)
+{
+    int64_t latest = 0;
+
+    for (int i = c->size - 1; i >= 0; i--) {
+        const model_record *r = &c->log[i];
+
+        if (r->time > latest && lacks_newline(r))
+            return true;
+        latest = r->time > latest ? r->time : latest;
+    }
+    return false;
+}
+
 static bool can_log(const model_daemon *d, const model_container *c, text_kind kind)
 {
     if (c->removed || c->size == MOST_RECORDS || c->running == (kind == DAMAGE))
@@ -100,7 +115,7 @@ static bool can_log(const model_daemon *d, const model_container *c, text_kind k
     if (kind == WITH_STAMP)
         return d->stamps_in_text < MOST_STAMPS_IN_TEXT;
     if (kind == DAMAGE) /* on a TTY, its error would become part of an unfinished line */
-        return !d->podman && c->size > 0 && !(d->tty && lacks_newline(&c->log[c->size - 1]));
+        return !d->podman && c->size > 0 && !(d->tty && may_end_in_line(c));
     return true;
 }
 
@@ -157,7 +172,6 @@ inspection daemon_inspect(const model_daemon *d, const model_container *c)
                         .finished = c->running ? 0 : c->finished,
                         .running = c->running,
                         .steady = c->running,
-                        .first_run = c->finished == 0,
                         .tty = d->tty,
                         .podman = d->podman};
 }
