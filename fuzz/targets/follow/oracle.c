@@ -115,6 +115,13 @@ int oracle_first_unshown(const oracle *o, const model_container *c)
     return c->size;
 }
 
+/* Every tail that a client would try is then empty, with no error. */
+static bool looks_empty(const model_daemon *d, const model_container *c)
+{
+    return d->hides_errors && c->log[c->oldest].kind == DAMAGE &&
+           c->log[c->size - 1].kind == DAMAGE;
+}
+
 void oracle_close(oracle *o)
 {
     end_line(o, 0);
@@ -125,7 +132,7 @@ void oracle_close(oracle *o)
         const int unshown = oracle_first_unshown(o, c);
         const int owed_runs = a->known_runs < c->named_runs ? a->known_runs : c->named_runs;
         const bool lost_in_silence = unshown < c->size && c->log[unshown].run <= owed_runs &&
-                                     !(a->end_was_lost && c->removed);
+                                     !(a->end_was_lost && c->removed) && !looks_empty(o->daemon, c);
 
         NOTE("Container %d: %d records, of which %d is the first not shown", i, c->size, unshown);
         CHECK(!lost_in_silence);
