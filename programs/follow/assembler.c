@@ -30,12 +30,28 @@ stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spa
         return FROM_CONTAINER;
     if (r->start == AT_BOUNDARY || !last->line_open)
         return FROM_DAEMON;
+    if (last->text_size == 0) /* no record is empty */
+        return FROM_CONTAINER;
     if (r->time == last->time && last->text_size >= FRAGMENT)
         return FROM_DAEMON;
 
     const bool is_long = last->line_long || last->text_size >= FRAGMENT;
 
     return spans_runs || a->restamps || is_long ? FROM_EITHER : FROM_CONTAINER;
+}
+
+void assembler_check_stamp(const assembler *a, const record *r, stamp_check *c, unmux_input bytes)
+{
+    const last_stamp *last = assembler_last(a, r->stream);
+    uint8_t *const end = c->window + sizeof c->window;
+
+    for (size_t i = 0; i < bytes.size && !c->has_stamp; i++) {
+        memmove(c->window, c->window + 1, sizeof c->window - 1);
+        end[-1] = bytes.data[i];
+        if (memcmp(end - last->ending_size, last->ending, last->ending_size) == 0)
+            c->has_line = true;
+        c->has_stamp = memcmp(end - r->stamp_size, r->data, r->stamp_size) == 0;
+    }
 }
 
 static void remember_stamp(last_stamp *last, const record *r)
@@ -70,6 +86,10 @@ void assembler_add(assembler *a, const record *r, stamp_origin origin)
     last->text_size += text_size;
     last->unfinished = !ends_line(r);
     last->line_open = last->unfinished;
+    if (last->unfinished) {
+        last->ending_size = text_size < sizeof last->ending ? text_size : sizeof last->ending;
+        memcpy(last->ending, end - last->ending_size, last->ending_size);
+    }
 }
 
 bool assembler_drain(assembler *a, unmux_budget *budget)

@@ -16,10 +16,12 @@ typedef struct last_stamp {
     uint8_t bytes[LONGEST_STAMP];
     size_t size;
     int64_t time;
-    size_t text_size; /* what has followed it */
-    bool line_open;   /* more text may follow it */
-    bool unfinished;  /* that text ends in no newline */
-    bool line_long;   /* it is on a later fragment of a long line */
+    size_t text_size;              /* what has followed it */
+    bool line_open;                /* more text may follow it */
+    bool unfinished;               /* that text ends in no newline */
+    bool line_long;                /* it is on a later fragment of a long line */
+    uint8_t ending[LONGEST_STAMP]; /* of that text */
+    size_t ending_size;
 } last_stamp;
 
 typedef struct assembler {
@@ -51,6 +53,16 @@ static inline const last_stamp *assembler_last(const assembler *a, unmux_stream 
 
 /* Who wrote a record's timestamp. `spans_runs` says that the record may be the first of a run. */
 stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spans_runs);
+
+/* Zeroed, it has seen nothing of a TTY's line, as the daemon sends it with no timestamps. */
+typedef struct stamp_check {
+    bool has_line;  /* the text before the timestamp has come, so the record is still there */
+    bool has_stamp; /* so the container wrote it */
+    uint8_t window[LONGEST_STAMP];
+} stamp_check;
+
+/* Takes more of that line, for a record that was judged FROM_EITHER. */
+void assembler_check_stamp(const assembler *a, const record *r, stamp_check *c, unmux_input bytes);
 
 /* Takes a record. Its lines come from assembler_drain(), which must return true before any other
  * call. */

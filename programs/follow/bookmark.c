@@ -108,7 +108,7 @@ static verdict move_to_nearest(bookmark *b)
 {
     const tail_search *s = &b->search;
 
-    /* A daemon writes a group at once, so where a snapshot ended is the last place alike. */
+    /* A daemon writes a group at once, so where a tail ended is the last place alike. */
     const bool is_certain = s->nearest.alike == 1 || (s->nearest.alike > 1 && b->position.at_end);
 
     b->position = s->nearest.position;

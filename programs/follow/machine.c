@@ -68,7 +68,7 @@ static void stop_in(machine *m, machine_state state)
 {
     for (channel c = QUERY; c < CHANNELS; c++)
         host_cancel(m, c);
-    m->check.stage = NOT_ASKED;
+    m->checking = false;
     m->live_is_open = false;
     m->state = state;
 }
@@ -530,6 +530,7 @@ static void on_log_end(machine *m, answer_end end)
 
 /* ---- A timestamp inside a TTY's line ---- */
 
+/* If the line still holds it when the daemon adds no timestamps, the container wrote it. */
 static void check_stamp(machine *m)
 {
     const int64_t time = assembler_last(&m->reader.assembler, UNMUX_STDOUT)->time;
@@ -539,17 +540,9 @@ static void check_stamp(machine *m)
         request.since = time - STAMP_PRECISION_NS;
     if (time >= 0 && time < INT64_MAX - STAMP_PRECISION_NS)
         request.until = time + STAMP_PRECISION_NS;
-    m->check = (stamp_check){.stage = NO_TEXT_YET};
+    m->checking = true;
+    m->check = (stamp_check){0};
     host_get_log(m, QUERY, &request);
-}
-
-static void look_for_stamp(stamp_check *check, const record *r, unmux_input bytes)
-{
-    for (size_t i = 0; i < bytes.size && check->stage != STAMP_SEEN; i++) {
-        memmove(check->window, check->window + 1, r->stamp_size - 1);
-        check->window[r->stamp_size - 1] = bytes.data[i];
-        check->stage = memcmp(check->window, r->data, r->stamp_size) ? STAMP_NOT_SEEN : STAMP_SEEN;
-    }
 }
 
 /* If the record has gone, showing the timestamp as text at least loses nothing. In a job that has
@@ -557,6 +550,7 @@ static void look_for_stamp(stamp_check *check, const record *r, unmux_input byte
 static void on_stamp_checked(machine *m, answer_end end)
 {
     const bool has_one_run = m->latest.auto_remove && m->latest.first_run;
+    const bool is_daemons = m->check.has_line && !m->check.has_stamp;
     const bool can_be_daemons = !has_one_run || m->reader.assembler.restamps;
 
     if (end.fault && !means_absent(end.status)) {
@@ -564,10 +558,10 @@ static void on_stamp_checked(machine *m, answer_end end)
         on_failure(m, end);
         return;
     }
-    if (m->check.stage == NO_TEXT_YET && can_be_daemons)
+    if (!m->check.has_line && !m->check.has_stamp && can_be_daemons)
         report_loss(m, MAY_HOLD_STAMP);
-    reader_resolve(&m->reader, m->check.stage == STAMP_NOT_SEEN ? FROM_DAEMON : FROM_CONTAINER);
-    m->check.stage = NOT_ASKED;
+    reader_resolve(&m->reader, is_daemons ? FROM_DAEMON : FROM_CONTAINER);
+    m->checking = false;
 }
 
 /* ---- Reading, and silences ---- */
@@ -598,7 +592,7 @@ static void await_bytes(machine *m)
 
 bool machine_serve(machine *m, unmux_budget *budget)
 {
-    while (being_read(m) != CHANNELS && m->check.stage == NOT_ASKED) {
+    while (being_read(m) != CHANNELS && !m->checking) {
         const answer *a = &m->answers[being_read(m)];
 
         switch (read_answer(m, a, budget)) {
@@ -680,7 +674,7 @@ bool machine_wants(const machine *m, channel c)
 bool machine_feed(machine *m, channel c, unmux_input bytes)
 {
     if (c == QUERY) {
-        look_for_stamp(&m->check, &m->reader.record, bytes);
+        assembler_check_stamp(&m->reader.assembler, &m->reader.record, &m->check, bytes);
         return true;
     }
     if (c != being_read(m) || !reader_feed(&m->reader, bytes))
@@ -693,7 +687,7 @@ void machine_ended(machine *m, channel c, answer_end end)
 {
     m->answers[c].ended = true;
     m->answers[c].end = end;
-    if (c == QUERY && m->check.stage != NOT_ASKED)
+    if (c == QUERY && m->checking)
         on_stamp_checked(m, end);
     else if (c == QUERY || (m->state == OPENING && !m->live_is_open))
         on_failure(m, end);

@@ -103,17 +103,6 @@ typedef struct answer {
     answer_end end;
 } answer;
 
-/* The daemon is asked for a line with no timestamps, to see whether one inside it is text. */
-typedef struct stamp_check {
-    enum {
-        NOT_ASKED,
-        NO_TEXT_YET,
-        STAMP_NOT_SEEN,
-        STAMP_SEEN
-    } stage;
-    uint8_t window[LONGEST_STAMP]; /* the answer's last bytes */
-} stamp_check;
-
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are grouped by topic */
 typedef struct machine {
     machine_settings settings; /* set these, and zero the rest */
@@ -142,6 +131,7 @@ typedef struct machine {
     answer answers[CHANNELS];
     bool live_is_open; /* and was before the snapshot was asked for */
     bool heard;        /* bytes have come since the timer was set */
+    bool checking;     /* who wrote the timestamp of the reader's record */
     stamp_check check;
     reader reader;
 } machine;

@@ -4,7 +4,8 @@
  * set back. But a record is the same in every answer, so a later answer can be searched for it.
  *
  * Records that share a time may also share their text, and podman makes thousands of those. So a
- * position is counted from the start of its *group*, which is the last place where the time changed. */
+ * position is counted from the start of its *group*, which is the last place where the time
+ * changed. */
 #ifndef FOLLOW_POSITION_H
 #define FOLLOW_POSITION_H
 
@@ -27,7 +28,7 @@ typedef struct position {
     int64_t group_size;
     anchor anchor;
     int64_t time; /* the group's */
-    bool at_end;  /* a snapshot once ended here */
+    bool at_end;  /* a tail once ended here */
 } position;
 
 typedef enum likeness {

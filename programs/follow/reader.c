@@ -147,6 +147,7 @@ static read_status show_record(reader *r)
         r->unstamped = true;
     assembler_add(&r->assembler, &r->record, r->origin);
     position_advance(r->plan.position, &r->record, r->fingerprint);
+    r->plan.position->at_end = r->result.lines == r->plan.tail;
     r->result.shown++;
     r->holding = false;
     return READ_ALL;

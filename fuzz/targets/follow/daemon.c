@@ -221,6 +221,7 @@ void daemon_open_log(const model_container *c, model_answer *a)
     a->sent = 0;
     a->limit = INT_MAX;
     a->matched = false;
+    a->in_window = false;
     a->finished = false;
     a->unsent.size = 0;
 }
@@ -273,6 +274,7 @@ bool daemon_continue_log(const model_daemon *d, model_answer *a)
              (size_t)stamp_size + daemon_text(d, c, a->next, payload + stamp_size));
         a->next++;
         a->sent++;
+        a->in_window |= r->time >= a->request.since;
         return true;
     }
     a->finished = !c->running || c->runs != a->run;

@@ -71,14 +71,15 @@ typedef struct model_daemon {
 typedef struct model_answer {
     log_request request;
     const model_container *container;
-    int run;       /* that it follows, or 0 */
-    int next;      /* record */
-    int tail_end;  /* the size of the log when it was asked for */
-    int dropped;   /* records after the tail that podman leaves out */
-    int sent;      /* records */
-    int limit;     /* after so many, dockerd ends it, and podman sends only a few of the rest */
-    bool matched;  /* `since` has let a record through */
-    bool finished; /* nothing follows the bytes in `wire` */
+    int run;        /* that it follows, or 0 */
+    int next;       /* record */
+    int tail_end;   /* the size of the log when it was asked for */
+    int dropped;    /* records after the tail that podman leaves out */
+    int sent;       /* records */
+    int limit;      /* after so many, dockerd ends it, and podman sends only a few of the rest */
+    bool matched;   /* `since` has let a record through */
+    bool in_window; /* a record between `since` and `until` has been sent */
+    bool finished;  /* nothing follows the bytes in `wire` */
     unmux_input unsent;
     uint8_t wire[LONGEST_WIRE];
 } model_answer;

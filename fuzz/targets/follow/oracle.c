@@ -54,7 +54,7 @@ static size_t see_record(oracle *o, int stream, const char *text, size_t size, b
     CHECK_BYTES(text, wanted, taken);
     CHECK_EQ(r->stream == UNMUX_STDERR, stream);
     CHECK_LE(a->first_allowed, number + count_copies(c, (int)number) - 1);
-    CHECK(r->time >= o->since || o->daemon->since_seeks);
+    CHECK(r->time >= o->since || o->daemon->since_seeks || after_stamp);
 
     const bool repeated = ++a->shown[number] > count_copies(c, (int)number);
     const bool out_of_order = number + 1 < a->last_shown[stream];

@@ -117,7 +117,7 @@ static void end_exchange(channel c, long status, const char *fault)
     NOTE("  The %s ends: %s", channel_names[c], fault ? fault : "complete");
     w.exchanges[c].stage = UNUSED;
     if (c == QUERY && !w.exchanges[c].is_inspection)
-        w.stamp_unchecked |= status == 404 || (!fault && w.exchanges[c].answer.sent == 0);
+        w.stamp_unchecked |= status == 404 || (!fault && !w.exchanges[c].answer.in_window);
     machine_ended(&w.machine, c, (answer_end){.status = status, .fault = fault});
 }
 
