@@ -24,7 +24,7 @@ struct connection {
     /* For the strategy. */
     void (*ready)(connection *c);
     void *state;
-    uint64_t reads_left;     /* no limit, unless the strategy sets one */
+    uint64_t reads_left;     /* each read takes one; no limit, unless the strategy sets it */
     bool reads_until_eagain; /* or else it stops at a short read */
     bool dry;                /* the last read showed that the socket had no more */
     bool listed;             /* it is in a connection_list */

@@ -15,6 +15,7 @@ from .figures import figures
 from .table import measured, most
 
 HERE = Path(__file__).parent
+TERMINAL = "set terminal svg size 820,420 font 'sans-serif,13' background 'white' noenhanced"
 
 
 def row(*cells: object) -> str:
@@ -78,5 +79,5 @@ def write_all(results: Path, top: Path) -> None:
 
     for plot in HERE.glob("plots/*.gp"):
         script = jinja.get_template(f"plots/{plot.name}").render().encode()
-        svg = subprocess.check_output(["gnuplot", "-d"], input=script)
+        svg = subprocess.check_output(["gnuplot", "-d", "-e", TERMINAL, "/dev/stdin"], input=script)
         (plots / f"{plot.stem}.svg").write_bytes(svg)

@@ -59,6 +59,14 @@ class Figures(ReportTest):
 
         self.assertNotEqual(plot(), plot(cut_us=13e6))
 
+    def test_any_gnuplot_script_becomes_a_picture_or_fails(self):
+        self.write("bench/report/plots/mine.gp", "plot sin(x)\n")
+        self.render()
+        self.assertIn("</svg>", self.read("docs/plots/mine.svg"))
+
+        self.write("bench/report/plots/mine.gp", "plot nonsense(x)\n")
+        self.assertIn("undefined function", self.shell("make report-only", fails=True))
+
     def test_no_price_is_named_where_the_busy_logs_pay_none(self):
         self.publish(
             "sweep",
