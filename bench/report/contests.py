@@ -46,7 +46,9 @@ def contest(case: Case, column: str, rival: str) -> Contest:
     if wording:
         ours, theirs = case.unmux.number(column), case.of(rival).number(column)
         figures = f"{wording(ours)} against {wording(theirs)} with {name}"
-        if theirs == NEVER and wording is words.wait:
+        if ours == NEVER:
+            figures = f"{wording(ours)}; {wording(theirs)} with {name}"
+        elif theirs == NEVER and wording is words.wait:
             figures = f"{wording(ours)}, where {name} never answered"
     else:
         ours, theirs = 1, case.share(rival, column)

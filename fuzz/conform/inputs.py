@@ -47,7 +47,7 @@ class Shape(Enum):
 
     CLEAN = "good input, which real daemons send"
     TTY = "TTY output, which real daemons send"
-    TRUNCATED = "a cut stream, which a real daemon leaves when it dies"
+    TRUNCATED = "a truncated stream, which a real daemon leaves when it dies"
     DAEMON_ERROR = "a daemon's error, which real daemons send"
     DAMAGED = "a damaged header, which no known daemon sends"
     UNCLEAR = "too short to tell a header from TTY output"

@@ -39,7 +39,7 @@ class Figures(ReportTest):
             "| 200% | never answered, 47% | 13 s, 45% |",
             "| 0.11 ms, 41% |",
             "pay most for unmux at 80% load. There they get 79% of their lines instead of 97%",
-            "p99 delay with unmux is 72 ms against 0.90 ms with `one-read`",
+            "with unmux it is 72 ms against 0.90 ms with `one-read`",
         )
         self.assertIn(
             "| 39 ms, 97% | 2.3 ms, 79% |\n"
@@ -92,7 +92,7 @@ class Figures(ReportTest):
             run("one-read", 3000, connections=3),
         )
         self.assert_says(
-            "| p99 wait | 2 of 3 | never answered against 3.0 ms with `one-read` | "
+            "| p99 wait | 2 of 3 | never answered; 3.0 ms with `one-read` | "
             "3 backlogs. Throughput: 120% of `one-read`'s |",
             "| Throughput | 1 of 3 | 80% of `batched`'s | 2 backlogs. p99 wait: 9.0 ms against",
             "| 2 backlogs (`connections`) | **9.0 ms against 0.20 ms with `batched`** |",
@@ -128,7 +128,7 @@ class Figures(ReportTest):
             usual | {"target": "stray", "code": self.shell(f"{CODE_ID} stray")},
         )
         self.assert_says("| `queue` | 13 min | 13 min | 3.0 min | 20 | 1 | | `stray` | 10 min |")
-        self.assert_says("The 6 campaigns on record", "met a finding 3 times in 5,050 runs")
+        self.assert_says("The 6 campaigns on record", "tried 5,050 inputs and had 3 findings")
 
         self.shell("echo 'int changed;' >>programs/filter/stray.c")
         self.render()
@@ -143,7 +143,7 @@ class Figures(ReportTest):
         usual = {"generated": 9, "sampled": 3, "killed": 1, "caught": 1, "survived": 1}
         self.publish("fuzz-score", usual | {"file": "a.c", "killed": 9998}, usual | {"file": "b.c"})
         self.assert_says(
-            "lower than `b.c`, where the fuzz inputs and tests together notice 66.6%",
+            "lowest score is that of `b.c`, where the fuzz inputs and tests together notice 66.6%",
             "| `a.c` | 10,000 | 99.9% | 99.9% |",
             "a random sample",
         )
@@ -152,7 +152,7 @@ class Figures(ReportTest):
         coverage = "file,lines,lines_missed\nunmux.c,30,1\nunmux_queue.c,70,2\nprograms/a.c,500,9\n"
         self.write(f"{COMMITTED}/fuzz-coverage.csv", coverage)
         self.publish("proof", {"machine": "x", "proved": 6, "goals": 7})
-        self.assert_says("6 of 7 goals", "hold 70 of the kernel's 100 exec", "miss 3 of those 100")
+        self.assert_says("6 of 7 goals", "hold 70 of the kernel's 100 exec", "reach 97 of those 100")
 
     def test_a_report_of_nothing_says_so(self):
         self.assertNotIn("warning", self.render().lower())
