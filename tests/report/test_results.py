@@ -107,7 +107,7 @@ SAMPLES_SAY = {
         "| 17 ms, where `docker-modem-1.0.9` never answered |",
         "| `unmux.c` | 2 | 50% | 50% |",
     ),
-    "1.2.0": ("| 2.3 ms, 79% |", "7.0 ms with unmux, against 13 s"),
+    "1.2.0": ("| 2.3 ms, 79% |", "| Greedy | 13 s |", "| unmux | 7.0 ms |"),
 }
 
 
