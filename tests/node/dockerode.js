@@ -63,6 +63,14 @@ test("run() resolves only when all is written, to outputs that are costly or unr
   assert.equal((await err.toArray()).join(""), "e".repeat(100000));
 });
 
+test("so it does through a wrapper that turns back-pressure off", async (t) => {
+  const { docker } = await daemon(t, BACKLOG);
+  const got = collector();
+  docker.modem.demuxStream = (...args) => demuxStream(...args, { backPressure: false });
+  await docker.run("image", [], [costlyLines(got), collector()], { Tty: false });
+  assert.equal(got.size, BACKLOG_TEXT.length);
+});
+
 const ATTACHED = {
   "a response": {},
   "a hijacked socket": { hijack: true },
