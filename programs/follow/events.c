@@ -1,7 +1,7 @@
 #include "events.h"
 
 #include "docker.h"
-#include "request.h"
+#include "listeners.h"
 
 enum {
     RETRY_MS = 1000,
@@ -9,7 +9,6 @@ enum {
     LONGEST_EVENT = 1 << 18
 };
 
-static void (*pass_event)(const event *e);
 static void (*pass_state)(subscription state);
 
 static request stream;
@@ -38,7 +37,7 @@ static bool on_line(void *unused, const unmux_line *line)
     if (read_event(json, &e)) {
         if (e.time > 0 && e.time < INT64_MAX)
             replay_since = e.time + 1;
-        pass_event(&e);
+        listeners_notify(&e);
     } else if (line->last) { /* too long, or unknown: it could be about any container */
         pass_state(state);
     }
@@ -88,10 +87,8 @@ static void on_done(request *r)
     }
 }
 
-void events_open(const endpoint *daemon, void (*on_event)(const event *e),
-                 void (*on_state)(subscription state))
+void events_open(const endpoint *daemon, void (*on_state)(subscription state))
 {
-    pass_event = on_event;
     pass_state = on_state;
     stream =
         (request){.daemon = daemon, .on_open = on_open, .on_bytes = on_bytes, .on_done = on_done};

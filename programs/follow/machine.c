@@ -403,7 +403,7 @@ static void on_outage(machine *m, const char *fault)
  * 501, and podman gives 500 however often it is asked. */
 static void on_failure(machine *m, answer_end end)
 {
-    const bool about_log = m->state != INSPECTING && m->state != LOOKING_UP;
+    const bool about_log = m->current && m->state != INSPECTING && m->state != LOOKING_UP;
     const bool absent = means_absent(end.status);
     const bool refused =
         end.permanent || end.status == 501 || (end.status >= 300 && end.status < 500);

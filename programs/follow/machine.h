@@ -136,7 +136,8 @@ typedef struct machine {
     reader reader;
 } machine;
 
-/* The outputs, which the host defines. None of them may call the machine. */
+/* The outputs, which the host defines. host_show() gets the machine too. None of them may call the
+ * machine. */
 void host_inspect(machine *m, const char *id_or_name); /* on QUERY */
 void host_get_log(machine *m, channel c, const log_request *request);
 void host_cancel(machine *m, channel c);                /* if it has a request */
@@ -162,8 +163,7 @@ void machine_opened(machine *m, channel c);
 bool machine_feed(machine *m, channel c, unmux_input bytes);
 bool machine_wants(const machine *m, channel c);
 
-/* Give it every event about its name, or about an ID that is `id`
- * or starts with its name. Others are harmless. */
+/* Give it every event about its name, or about an ID that is `id` or starts with its name. */
 void machine_event(machine *m, const event *e);
 void machine_subscription(machine *m, subscription events);
 

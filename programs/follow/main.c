@@ -128,7 +128,7 @@ int main(int argc, char **argv)
         wake(containers[i]);
     }
     if (settings.reattach)
-        events_open(&settings.daemon, listeners_notify, on_subscription);
+        events_open(&settings.daemon, on_subscription);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 
     for (size_t i = 0; i < settings.name_count; i++)
