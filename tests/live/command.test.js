@@ -305,13 +305,6 @@ suite("reports", () => {
     assert.equal((await d.follow("c\nd").ends(0)).out, "c?d | one\n");
   });
 
-  scenario("an inspection of 15 MB is refused at a stated limit, in little memory", async (d) => {
-    const body = Buffer.concat([Buffer.from("["), Buffer.alloc(15e6, "{},"), Buffer.from("{}]")]);
-    d.intercept = (url, response) => url.pathname.endsWith("/json") && response.end(body);
-    const f = await d.shell("/usr/bin/time -f %M $FOLLOW web").ends(1, /over the limit of 2 MiB/);
-    assert.ok(Number(f.err.match(/(\d+)\n$/)[1]) < 28000, f.err);
-  });
-
   scenario("a daemon that never answers is reported, but a quiet log is not", async (d) => {
     const deaf = count(1, 40);
     const quiet = ["quiet", "shy"].map((name) => d.start(d.create(name)));
@@ -327,4 +320,12 @@ suite("reports", () => {
     const reports = /^(unmux-follow: \d+: the daemon at .* did not answer in 10 s\n){40}$/;
     await f.endsWith(["at last", "at last"], 1, reports);
   });
+});
+
+// It runs alone, since beside other scenarios the mock can take over 10 s to send 2 MiB.
+scenario("an inspection of 15 MB is refused at a stated limit, in little memory", async (d) => {
+  const body = Buffer.concat([Buffer.from("["), Buffer.alloc(15e6, "{},"), Buffer.from("{}]")]);
+  d.intercept = (url, response) => url.pathname.endsWith("/json") && response.end(body);
+  const f = await d.shell("/usr/bin/time -f %M $FOLLOW web").ends(1, /over the limit of 2 MiB/);
+  assert.ok(Number(f.err.match(/(\d+)\n$/)[1]) < 28000, f.err);
 });
