@@ -144,3 +144,16 @@ TEST(other_details_start_another_line)
            "1[task=one |a]1[task=two |x\n]1[task=one |b\n]");
     expect(both, OUT T "k=v a" OUT U "k=v b" OUT U "k=vv c\n", "1[" T "k=v |ab]1[" U "k=vv |c\n]");
 }
+
+/* Read backwards, the length would be 3, and the frame after it would show. */
+TEST(a_length_is_read_in_wire_order)
+{
+    static bytes log;
+    uint8_t room[100];
+    unmux_lines lines = {.out = {.data = room, .capacity = sizeof room}};
+    unmux_decoder d = {0};
+    unmux_input in = INPUT("\1\0\0\0\3\0\0\0hi\n" HI);
+
+    assert_int_equal(unmux_drain_lines(&d, &in, NULL, &lines, sink, &log), UNMUX_NEED_INPUT);
+    assert_int_equal(d.remaining, 0x03000000 - 14);
+}
