@@ -19,8 +19,9 @@
  *                  ahead of them, however many they are. It may wait for one small visit to each
  *                  new connection. While others are waiting, the lane has only a part of the loop
  *                  to give, so a very long message, or a flood of short ones, slows down.
- *   Few buffers    While costs are steady, at most two queued connections are left with more than
- *                  2 KiB read and not drained.
+ *   Few buffers    While costs are steady, and a visit of one frame takes under a sixth of a turn,
+ *                  at most two queued connections are left with more than 2 KiB read and not
+ *                  drained. With costlier visits, any of them may be.
  *
  * For these to hold, the host must:
  *   - poll between turns, and wake each connection that has input;

@@ -170,7 +170,10 @@ static void check_steady_visit(double work)
     const bool is_counted = turns.pace.clock == NO_CLOCK;
 
     CHECK(is_counted || work <= 0.5 + 4 * run.smallest_visit);
-    if (run.smallest_visit < 0.25)
+
+    /* The lane reads for a turn and four calls of the sink, and a frame cut at either end adds a
+     * call. All that must fit in its longest slice, which is two turns. */
+    if (6 * run.smallest_visit < 1)
         CHECK_LE(loop.buffers, 2);
 }
 
