@@ -1,6 +1,6 @@
 // The kernel as WebAssembly, in base64 so that bundlers keep it. Made by make node-wasm.
 // Compiler: Debian clang version 14.0.6, Debian LLD 14.0.6
-// Digest: bc2b851e715244f64c9d8aafd1f5133baf9d07342a8bd899c5779c917dc5d64a
+// Digest: 2e5dc14334f89b98709161635b7bb08df53f36c241053f474cd8a14ed09068c4
 exports.kernel = `
 AGFzbQEAAAABQwxgAn9/AX9gBH9/f38AYAF/AGAAAXxgA39/fwF/YAABf2AFf39/f38Bf2AEf39/fwF/YAJ/fwBgAABgAX8Bf2AA
 AX4CUgQDZW52Cmhvc3RfcGllY2UAAQNlbnYQaG9zdF9sb25nX3ByZWZpeAACA2VudhFob3N0X21pbGxpc2Vjb25kcwADA2Vudgpo

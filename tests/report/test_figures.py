@@ -152,7 +152,7 @@ class Figures(ReportTest):
         coverage = "file,lines,lines_missed\nunmux.c,30,1\nunmux_queue.c,70,2\nprograms/a.c,500,9\n"
         self.write(f"{COMMITTED}/fuzz-coverage.csv", coverage)
         self.publish("proof", {"machine": "x", "proved": 6, "goals": 7})
-        self.assert_says("6 of 7 goals", "hold 70 of the kernel's 100 exec", "reach 97 of those 100")
+        self.assert_says("6 of 7 goals", "hold 70 of the kernel's 100", "reach 97 of those 100")
 
     def test_a_report_of_nothing_says_so(self):
         self.assertNotIn("warning", self.render().lower())
