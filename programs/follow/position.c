@@ -24,13 +24,30 @@ uint64_t fingerprint(const record *r)
     return mix(hash, word);
 }
 
+/* The last record has the age 0. */
+static uint64_t recall(const position *p, uint64_t age)
+{
+    return p->recent[(p->records - 1 - age) % REMEMBERED];
+}
+
+/* A TTY's run can begin in mid-line. After a rotation its first record may start the log, and would
+ * then be taken for any copy of it that had started a group. */
+static bool repeats_inner_record(const position *p, uint64_t fingerprint)
+{
+    for (uint64_t age = 0; age < p->inner && age < REMEMBERED; age++)
+        if (recall(p, age) == fingerprint)
+            return true;
+    return false;
+}
+
 void position_advance(position *p, const record *r, uint64_t fingerprint)
 {
     /* A piece from inside a line can recur after other records, so it cannot mark a place. */
     const bool is_fragment = r->size >= FRAGMENT && !ends_line(r);
     const bool can_start_group = r->start == AT_BOUNDARY && !is_fragment;
+    const bool has_new_time = p->records > 0 && r->time != p->time;
 
-    if (can_start_group && p->records > 0 && r->time != p->time) {
+    if (can_start_group && has_new_time && !repeats_inner_record(p, fingerprint)) {
         p->anchor = AFTER_RECORD;
         p->group_hash = 0;
         p->group_size = 0;
@@ -40,13 +57,8 @@ void position_advance(position *p, const record *r, uint64_t fingerprint)
     p->group_hash = mix(p->group_hash, fingerprint);
     p->group_size++;
     p->recent[p->records++ % REMEMBERED] = fingerprint;
+    p->inner = r->start == AT_BOUNDARY ? 0 : p->inner + 1;
     p->at_end = false;
-}
-
-/* The last record has the age 0. */
-static uint64_t recall(const position *p, uint64_t age)
-{
-    return p->recent[(p->records - 1 - age) % REMEMBERED];
 }
 
 uint64_t position_last(const position *p)

@@ -27,8 +27,9 @@ typedef struct position {
     uint64_t group_hash;
     int64_t group_size;
     anchor anchor;
-    int64_t time; /* the group's */
-    bool at_end;  /* a tail once ended here */
+    int64_t time;   /* the group's */
+    uint64_t inner; /* how many of the last records began inside a line */
+    bool at_end;    /* a tail once ended here */
 } position;
 
 typedef enum likeness {

@@ -252,6 +252,16 @@ suite("resuming", () => {
     await finish(d, f, d.stop(web), count(1, 9));
   });
 
+  scenario("nor is a TTY's run that began in mid-line repeated from a new file", async (d) => {
+    const web = d.start(d.run(d.create("web", { tty: true }), [{ text: "bye" }]));
+    const time = d.tick();
+    const twins = Array(2).fill({ text: "hello\n", time });
+    const lines = ["bye", "hello", "hello"];
+    const f = await d.reattach([d.print(web, twins).Id], lines);
+    web.log = web.log.slice(-2);
+    await finish(d, f, d.stop(web), lines);
+  });
+
   scenario("a record that dockerd repeats as it rotates is shown once", async (d) => {
     const web = d.start(d.create("web"), count(1, 9));
     const f = await d.reattach([web.Id], count(1, 9));
