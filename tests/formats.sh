@@ -27,10 +27,11 @@ test_released_inputs_pass() {
     done
 }
 
+# libFuzzer would run some inputs twice to look for leaks, and so explain them twice.
 test_released_inputs_mean_what_they_did() {
     for expected in *.txt; do
         target=${expected%.txt}
-        FUZZ_EXPLAIN=1 "$programs/$target" "$target"/* 2>&1 | meanings >now
+        FUZZ_EXPLAIN=1 "$programs/$target" -detect_leaks=0 "$target"/* 2>&1 | meanings >now
         assertEquals "$target" "" "$(diff -a "$expected" now | head -n 20)"
     done
 }
