@@ -99,6 +99,10 @@ static verdict on_caught_up(bookmark *b, int64_t records)
 
     b->safe_tail = met_damage && records < b->position.group_size + SPARE_RECORDS ? records : 0;
     b->first_tail = ALL_LINES; /* if the log was empty, all that comes is new */
+
+    /* Records that were shown may still lie before the damage, so some position must be kept. */
+    if (b->position.records == 0)
+        b->position = b->abandoned;
     return CAUGHT_UP;
 }
 
@@ -111,6 +115,8 @@ static verdict move_to_nearest(bookmark *b)
     /* A daemon writes a group at once, so where a tail ended is the last place alike. */
     const bool is_certain = s->nearest.alike == 1 || (s->nearest.alike > 1 && b->position.at_end);
 
+    if (b->position.records > 0)
+        b->abandoned = b->position;
     b->position = s->nearest.position;
     if (b->position.anchor == ADRIFT) /* no longer tail can be read */
         b->position.anchor = AT_START;

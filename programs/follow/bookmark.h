@@ -26,6 +26,7 @@ typedef struct tail_search {
 
 typedef struct bookmark {
     position position;
+    position abandoned; /* the last one that could not be found again */
     int64_t first_tail; /* where to start, until the position has a record */
     int64_t safe_tail;  /* one that stopped short of a damaged record, or 0 */
     tail_search search;
