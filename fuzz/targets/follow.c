@@ -50,14 +50,14 @@ static void log_records(uint8_t argument, text_kind kind, int count)
 
     for (int i = 0; i < count; i++)
         daemon_log(&w.daemon, c, kind, argument & 1 ? UNMUX_STDERR : UNMUX_STDOUT);
-    if (c->size == first)
-        return;
 
     /* Only a second read tells a record that is stamped back from one that dockerd repeats, or a
      * whole record from one that podman has torn. */
-    const model_record *before = daemon_record_before(c, first);
+    for (int i = first; i < c->size; i++) {
+        const model_record *before = daemon_record_before(c, i);
 
-    disturbed |= w.daemon.podman || (before && c->log[first].time < before->time);
+        disturbed |= w.daemon.podman || (before && c->log[i].time < before->time);
+    }
 }
 
 static void log_lines(uint8_t argument)
