@@ -18,6 +18,7 @@ enum {
 
 static struct {
     totals now;
+    double last_skip_at;   /* the work done by then */
     double credit_spent;   /* by messages, at most */
     double longest_visit;  /* so far, by any measure */
     double longest_time;   /* so far, by the clock; at least a turn */
@@ -108,6 +109,7 @@ void skip_time(uint64_t work)
     turns.queue.charged_ += work;
     turns.queue.lane_debt_ = 0;
     run.now.skipped += (double)work / UNITS_PER_TURN;
+    run.last_skip_at = run.now.work;
     run.credit_spent = 0;
 }
 
@@ -146,10 +148,11 @@ static double lane_work_beside(double round_work)
     return charged * run.longest_time;
 }
 
+/* A skip stands for many rounds, which refill the lane's credit, so it ends every wait. */
 static void check_not_starved(const account *a)
 {
     const double round = (double)run.connections * (LONGEST_SLICE + run.longest_visit);
-    const double waited = run.now.work - a->waiting_since.work;
+    const double waited = run.now.work - MAX(a->waiting_since.work, run.last_skip_at);
 
     CHECK(waited <= round || waited <= round + lane_work_beside(round));
 }
