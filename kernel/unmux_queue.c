@@ -236,20 +236,22 @@ static uint64_t surcharge(const unmux_slice_ *slice, uint64_t limit)
     return minus_or_zero(least(SURCHARGE_FACTOR * slice->work, limit), slice->work);
 }
 
-/* A connection that runs dry is not always quiet, so it may pay more than its work. */
-static void surcharge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
+/* A connection that runs dry is not always quiet, so it may pay more than its work. A slice of less
+ * work than `worthwhile` is too short to repay a wake-up and a read. */
+static void surcharge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice,
+                                      uint64_t worthwhile)
 {
     unmux_node *node = slice->node;
     const uint64_t waiting = rank_for_waiting(q, node);
 
     /* A steady stream should rank above an occasional long message. So lines count extra if they
      * came a few at a time: if the slice was short, or they gathered during a long wait. */
-    node->use_ += surcharge(slice, TURN + waiting);
+    node->use_ += surcharge(slice, worthwhile + waiting);
 
     /* In the lane a steady stream is read a line at a time, which wastes the loop. So short slices
      * there cost extra credit, and much more for a connection that is plainly busy. */
     if (slice == &q->lane_)
-        q->lane_debt_ += surcharge(slice, node->use_ > BUSY_USE ? TURN : TURN / 8);
+        q->lane_debt_ += surcharge(slice, node->use_ > BUSY_USE ? worthwhile : worthwhile / 8);
 
     /* A backlog may empty its socket before the sender can refill it. However little work that
      * took, it should keep the rank of a backlog. */
@@ -263,11 +265,11 @@ static void surcharge_for_running_dry(unmux_queue *q, const unmux_slice_ *slice)
 
 /* The connection leaves the queue. If it had a backlog, it keeps a floor under its use while it
  * sleeps. Otherwise a crowd that bursts once a minute would wake with the lowest ranks of all. */
-static void end_slice_dry(unmux_queue *q, unmux_slice_ *slice)
+static void end_slice_dry(unmux_queue *q, unmux_slice_ *slice, uint64_t worthwhile)
 {
     unmux_node *node = slice->node;
 
-    surcharge_for_running_dry(q, slice);
+    surcharge_for_running_dry(q, slice, worthwhile);
     leave_round(q, node);
     node->use_floor_ = node->has_backlog_ ? least(node->use_, BACKLOG_USE) : 0;
     node->has_backlog_ = false;
@@ -416,7 +418,7 @@ static uint64_t output_price(unmux_queue *q, uint64_t bytes)
 typedef struct turn {
     unmux_serve *serve;
     unmux_clock *now;  /* null for a counted turn */
-    uint64_t duration; /* nanoseconds; unused in a counted turn */
+    uint64_t duration; /* nanoseconds; 0 in a counted turn */
     unmux_budget budget;
     unmux_budget left; /* of that budget */
 } turn;
@@ -432,6 +434,12 @@ static uint64_t read_clock(unmux_queue *q, const turn *t, uint64_t limit)
 
     q->clock_ = reading;
     return passed * TURN / t->duration;
+}
+
+/* A turn, but no more than the default one: a wake-up costs the same however long turns are. */
+static uint64_t worthwhile_work(const turn *t)
+{
+    return TURN * UNMUX_TURN_NS / most(t->duration, UNMUX_TURN_NS);
 }
 
 /* Takes what a visit used from the turn's budget, and returns that part of it as work. */
@@ -492,7 +500,7 @@ static void visit(unmux_queue *q, turn *t)
     learn_costs(slice->node, used, measured);
     advance_slice(slice, used, measured);
     if (!has_more)
-        end_slice_dry(q, slice);
+        end_slice_dry(q, slice, worthwhile_work(t));
     else if (slice_is_over(slice))
         end_slice_unfinished(q, slice);
 }

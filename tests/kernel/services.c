@@ -80,6 +80,19 @@ TEST(backlogs_that_keep_running_dry_do_not_pass_for_quiet_connections)
     assert_in_range(run(s, run_turn).worst, 0, 3 * UNMUX_TURN_NS);
 }
 
+TEST(a_longer_turn_leaves_room_for_as_many_short_messages)
+{
+    service s = busy_service(64, 0, 1);
+
+    s.backlog = ENDLESS;
+    s.messages_per_second = 5000;
+    for (uint64_t turn = UNMUX_TURN_NS; turn <= 2 * MS; turn *= 5) {
+        start_service(&s, (pace){.clock = EXACT_CLOCK, .duration = turn});
+        run_service(16000 * MS, run_turn); /* long enough to spend any credit saved up */
+        assert_in_range(run_service(2000 * MS, run_turn).p99, 0, 3 * turn);
+    }
+}
+
 TEST(a_chatty_connection_goes_ahead_of_streams_that_are_only_a_few_times_heavier)
 {
     service s = busy_service(600, 250000, 1);
