@@ -1,2 +1,2 @@
-follow_SOURCES := $(patsubst %,programs/follow/%.c,machine history bookmark reader position record assembler) \
-	$(wildcard fuzz/targets/follow/*.c)
+follow_SOURCES := $(patsubst %,programs/follow/%.c,machine history bookmark reader position record assembler \
+	stamp_check) $(wildcard fuzz/targets/follow/*.c)

@@ -40,20 +40,6 @@ stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spa
     return spans_runs || a->restamps || is_long ? FROM_EITHER : FROM_CONTAINER;
 }
 
-void assembler_check_stamp(const assembler *a, const record *r, stamp_check *c, unmux_input bytes)
-{
-    const last_stamp *last = assembler_last(a, r->stream);
-    uint8_t *const end = c->window + sizeof c->window;
-
-    for (size_t i = 0; i < bytes.size && !c->has_stamp; i++) {
-        memmove(c->window, c->window + 1, sizeof c->window - 1);
-        end[-1] = bytes.data[i];
-        if (memcmp(end - last->ending_size, last->ending, last->ending_size) == 0)
-            c->has_line = true;
-        c->has_stamp = memcmp(end - r->stamp_size, r->data, r->stamp_size) == 0;
-    }
-}
-
 static void remember_stamp(last_stamp *last, const record *r)
 {
     last->line_long = last->line_open && last->time == r->time;

@@ -54,16 +54,6 @@ static inline const last_stamp *assembler_last(const assembler *a, unmux_stream 
 /* Who wrote a record's timestamp. `spans_runs` says that the record may be the first of a run. */
 stamp_origin assembler_judge_stamp(const assembler *a, const record *r, bool spans_runs);
 
-/* Zeroed, it has seen nothing of a TTY's line, as the daemon sends it with no timestamps. */
-typedef struct stamp_check {
-    bool has_line;  /* the text before the timestamp has come, so the record is still there */
-    bool has_stamp; /* so the container wrote it */
-    uint8_t window[LONGEST_STAMP];
-} stamp_check;
-
-/* Takes more of that line, for a record that was judged FROM_EITHER. */
-void assembler_check_stamp(const assembler *a, const record *r, stamp_check *c, unmux_input bytes);
-
 /* Takes a record. Its lines come from assembler_drain(), which must return true before any other
  * call. */
 void assembler_add(assembler *a, const record *r, stamp_origin origin);

@@ -48,7 +48,7 @@ char *log_path(const log_request *request)
     char *path =
         formatted("%scontainers/%s/logs?stdout=1&stderr=1&follow=%d%s%s%s%s",
                   request->libpod ? "libpod/" : "", id, request->follow,
-                  request->until ? "" : "&timestamps=1", tail.text, since.text, until.text);
+                  request->unstamped ? "" : "&timestamps=1", tail.text, since.text, until.text);
 
     curl_free(id);
     return path;

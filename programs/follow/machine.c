@@ -68,7 +68,7 @@ static void stop_in(machine *m, machine_state state)
 {
     for (channel c = QUERY; c < CHANNELS; c++)
         host_cancel(m, c);
-    m->checking = false;
+    m->check.scope = NO_CHECK;
     m->live_is_open = false;
     m->state = state;
 }
@@ -187,8 +187,7 @@ static read_plan plan_for(const machine *m, channel c)
     return (read_plan){.mode = m->latest.tty && !uses_libpod(m) ? UNMUX_RAW : UNMUX_FRAMED,
                        .flaw = m->latest.podman ? RAGGED_END : SOUND,
                        .tail = m->answers[c].tail,
-                       .anchor = m->answers[c].tail == ALL_LINES ? AT_START : ADRIFT,
-                       .run = m->latest.run};
+                       .anchor = m->answers[c].tail == ALL_LINES ? AT_START : ADRIFT};
 }
 
 static void probe(machine *m)
@@ -530,27 +529,31 @@ static void on_log_end(machine *m, answer_end end)
 
 /* ---- A timestamp inside a TTY's line ---- */
 
-/* If the line still holds it when the daemon adds no timestamps, the container wrote it. */
-static void check_stamp(machine *m)
+static void start_check(machine *m, int64_t line_time)
 {
-    const int64_t time = assembler_last(&m->reader.assembler, UNMUX_STDOUT)->time;
-    log_request request = {.id = m->id, .tail = ALL_LINES, .until = INT64_MAX};
+    log_request request = {.id = m->id, .tail = ALL_LINES, .unstamped = true};
+    const bool has_later_time = line_time >= 0 && line_time < INT64_MAX - STAMP_PRECISION_NS;
 
-    if (time > STAMP_PRECISION_NS)
-        request.since = time - STAMP_PRECISION_NS;
-    if (time >= 0 && time < INT64_MAX - STAMP_PRECISION_NS)
-        request.until = time + STAMP_PRECISION_NS;
-    m->checking = true;
-    m->check = (stamp_check){0};
+    stamp_check_start(&m->check);
+    if (line_time > STAMP_PRECISION_NS)
+        request.since = line_time - STAMP_PRECISION_NS;
+    if (m->check.scope == ONE_LINE && has_later_time)
+        request.until = line_time + STAMP_PRECISION_NS;
+    m->answers[QUERY] = (answer){0};
     host_get_log(m, QUERY, &request);
+}
+
+static void end_check(machine *m)
+{
+    host_cancel(m, QUERY);
+    m->check.scope = NO_CHECK;
 }
 
 /* If the record has gone, showing the timestamp as text at least loses nothing. In a job that has
  * only run once, it must be text. */
-static void on_stamp_checked(machine *m, answer_end end)
+static void on_stamp_absent(machine *m, answer_end end)
 {
     const bool has_one_run = m->latest.auto_remove && m->latest.first_run;
-    const bool is_daemons = m->check.has_line && !m->check.has_stamp;
     const bool can_be_daemons = !has_one_run || m->reader.assembler.restamps;
 
     if (end.fault && !means_absent(end.status)) {
@@ -558,10 +561,35 @@ static void on_stamp_checked(machine *m, answer_end end)
         on_failure(m, end);
         return;
     }
-    if (!m->check.has_line && !m->check.has_stamp && can_be_daemons)
+    if (!m->check.has_line && can_be_daemons)
         report_loss(m, MAY_HOLD_STAMP);
-    reader_resolve(&m->reader, is_daemons ? FROM_DAEMON : FROM_CONTAINER);
-    m->checking = false;
+    m->reader.origin = m->check.has_line ? FROM_DAEMON : FROM_CONTAINER;
+}
+
+/* Returns false if it must wait for the daemon. If the rest of the log lacks the timestamp, the
+ * reader stays unsure, and the next call asks for the one line. */
+static bool check_stamp(machine *m)
+{
+    const last_stamp *line = assembler_last(&m->reader.assembler, UNMUX_STDOUT);
+
+    if (m->check.scope == NO_CHECK) {
+        start_check(m, line->time);
+        return false;
+    }
+    const bool is_one_line = m->check.scope == ONE_LINE;
+
+    if (stamp_check_find(&m->check, line, &m->reader.record)) {
+        m->reader.origin = FROM_CONTAINER;
+        if (is_one_line)
+            end_check(m);
+        return true;
+    }
+    if (!m->answers[QUERY].ended)
+        return false;
+    if (is_one_line)
+        on_stamp_absent(m, m->answers[QUERY].end);
+    end_check(m);
+    return true;
 }
 
 /* ---- Reading, and silences ---- */
@@ -592,21 +620,19 @@ static void await_bytes(machine *m)
 
 bool machine_serve(machine *m, unmux_budget *budget)
 {
-    while (being_read(m) != CHANNELS && !m->checking) {
+    while (being_read(m) != CHANNELS) {
         const answer *a = &m->answers[being_read(m)];
 
         switch (read_answer(m, a, budget)) {
         case READ_YIELDED:
             return true;
         case READ_UNSURE:
-            check_stamp(m);
+            if (!check_stamp(m))
+                return false;
             break;
         case READ_SUSPECT:
             stop_in(m, PROBING);
             probe(m);
-            break;
-        case READ_MISJUDGED:
-            report_loss(m, MAY_HOLD_STAMP);
             break;
         case READ_MALFORMED:
             fail_on_framing(m, true);
@@ -616,6 +642,7 @@ bool machine_serve(machine *m, unmux_budget *budget)
                 await_bytes(m);
                 return false;
             }
+            end_check(m);
             on_log_end(m, a->end);
         }
     }
@@ -632,6 +659,7 @@ static void on_silence(machine *m)
     const bool is_at_end = reader_note_silence(&m->reader);
     const bool found = m->reader.result.found;
 
+    end_check(m);
     m->current->live_tail = found ? 0 : m->answers[SNAPSHOT].tail;
     if (is_at_end || !found)
         assembler_flush(&m->reader.assembler);
@@ -668,15 +696,15 @@ void machine_opened(machine *m, channel c)
 
 bool machine_wants(const machine *m, channel c)
 {
+    if (c == QUERY)
+        return stamp_check_has_room(&m->check);
     return c == being_read(m) && reader_is_empty(&m->reader);
 }
 
 bool machine_feed(machine *m, channel c, unmux_input bytes)
 {
-    if (c == QUERY) {
-        assembler_check_stamp(&m->reader.assembler, &m->reader.record, &m->check, bytes);
-        return true;
-    }
+    if (c == QUERY)
+        return stamp_check_feed(&m->check, bytes);
     if (c != being_read(m) || !reader_feed(&m->reader, bytes))
         return false;
     m->heard = true;
@@ -685,11 +713,11 @@ bool machine_feed(machine *m, channel c, unmux_input bytes)
 
 void machine_ended(machine *m, channel c, answer_end end)
 {
+    const bool is_inspection = c == QUERY && m->check.scope == NO_CHECK;
+
     m->answers[c].ended = true;
     m->answers[c].end = end;
-    if (c == QUERY && m->checking)
-        on_stamp_checked(m, end);
-    else if (c == QUERY || (m->state == OPENING && !m->live_is_open))
+    if (is_inspection || (m->state == OPENING && !m->live_is_open))
         on_failure(m, end);
 }
 

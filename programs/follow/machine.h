@@ -32,6 +32,7 @@
 #define FOLLOW_MACHINE_H
 
 #include "history.h"
+#include "stamp_check.h"
 
 /* Each has at most one request under way. */
 typedef enum channel {
@@ -46,7 +47,8 @@ typedef struct log_request {
     const char *id;
     int64_t tail;
     int64_t since;
-    int64_t until; /* if it is set, the records are wanted with no timestamps */
+    int64_t until;
+    bool unstamped; /* the records are wanted with no timestamps */
     bool follow;
     bool libpod; /* from podman's own endpoint, which frames even a TTY's output */
 } log_request;
@@ -131,7 +133,6 @@ typedef struct machine {
     answer answers[CHANNELS];
     bool live_is_open; /* and was before the snapshot was asked for */
     bool heard;        /* bytes have come since the timer was set */
-    bool checking;     /* who wrote the timestamp of the reader's record */
     stamp_check check;
     reader reader;
 } machine;

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-enum {
-    /* Each doubt makes the daemon read its log, and a container may print a time on every line. */
-    MOST_NEEDLESS_DOUBTS = 16
-};
-
 void reader_start(reader *r, read_plan plan)
 {
     r->plan = plan;
@@ -116,33 +111,13 @@ static bool is_suspect(const reader *r)
     return r->plan.flaw == TEARS;
 }
 
-/* A run that follows an earlier one starts at a later time, unless the clock was set back. In that
- * case the next line will show it, if there is one. */
-static bool is_worth_checking(const reader *r, int64_t line_time)
-{
-    const bool may_start_run = line_time < r->plan.run && line_time < r->record.time;
-    const bool ends_log = r->fingerprint == r->plan.expected;
-
-    return may_start_run || ends_log || r->needless_doubts < MOST_NEEDLESS_DOUBTS;
-}
-
 /* Shows the record that is held, and returns READ_ALL; or returns why it cannot yet. */
 static read_status show_record(reader *r)
 {
-    const int64_t last_time = assembler_last(&r->assembler, r->record.stream)->time;
-
     if (is_suspect(r))
         return READ_SUSPECT;
-    if (r->origin == FROM_EITHER) {
-        if (is_worth_checking(r, last_time))
-            return READ_UNSURE;
-        r->origin = FROM_CONTAINER;
-        r->assumed_text = true;
-    } else if (r->origin == FROM_DAEMON && r->assumed_text) {
-        r->assumed_text = false;
-        if (r->record.time < last_time)
-            return READ_MISJUDGED;
-    }
+    if (r->origin == FROM_EITHER)
+        return READ_UNSURE;
     if (r->record.start == AT_BOUNDARY && r->record.stamp_size == 0)
         r->unstamped = true;
     assembler_add(&r->assembler, &r->record, r->origin);
@@ -177,12 +152,6 @@ read_status reader_read(reader *r, unmux_budget *budget, bool ended)
     if (ended && r->result.found)
         assembler_note_end(&r->assembler);
     return r->scanner.decoder.error ? READ_MALFORMED : READ_ALL;
-}
-
-void reader_resolve(reader *r, stamp_origin origin)
-{
-    r->origin = origin;
-    r->needless_doubts = origin == FROM_DAEMON ? 0 : r->needless_doubts + 1;
 }
 
 bool reader_note_silence(reader *r)

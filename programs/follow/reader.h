@@ -28,7 +28,6 @@ typedef struct read_plan {
     position *position; /* moves with each record that is shown. If it is null, none is */
     bool all_new;       /* the answer starts at the position */
     bool spans_runs;    /* a run may begin among its new records */
-    int64_t run;        /* when the run that was last inspected began */
     uint64_t expected;  /* the fingerprint of a record to look out for */
 } read_plan;
 
@@ -47,12 +46,11 @@ typedef struct read_result {
 } read_result;
 
 typedef enum read_status {
-    READ_ALL,       /* all that was fed has been read */
-    READ_YIELDED,   /* the budget is spent */
-    READ_UNSURE,    /* call reader_resolve() about the timestamp of `record` */
-    READ_SUSPECT,   /* the next record may be repeated or torn, so trust no more of the answer */
-    READ_MISJUDGED, /* a timestamp that was shown as text may have been the daemon's: read on */
-    READ_MALFORMED  /* see the scanner's decoder */
+    READ_ALL,      /* all that was fed has been read */
+    READ_YIELDED,  /* the budget is spent */
+    READ_UNSURE,   /* set `origin`, for the timestamp of `record` */
+    READ_SUSPECT,  /* the next record may be repeated or torn, so trust no more of the answer */
+    READ_MALFORMED /* see the scanner's decoder */
 } read_status;
 
 /* Zero it, and set up its assembler. */
@@ -65,8 +63,6 @@ typedef struct reader {
     uint64_t fingerprint; /* of `record` */
     bool holding;         /* `record` has yet to be shown */
     stamp_origin origin;  /* of its timestamp */
-    int needless_doubts;  /* timestamps in a row that proved to be text */
-    bool assumed_text;    /* one in the last line was not checked */
     unmux_input unread;
 
     char error[LONGEST_MESSAGE + 1];
@@ -82,8 +78,6 @@ bool reader_feed(reader *r, unmux_input bytes);
 
 /* Reads what was fed. `ended` says that the answer is complete. */
 read_status reader_read(reader *r, unmux_budget *budget, bool ended);
-
-void reader_resolve(reader *r, stamp_origin origin);
 
 /* After READ_ALL: the daemon has fallen silent. Returns whether the position has been found and no
  * record is unfinished, as a TTY's last one is if it has no newline. */

@@ -199,12 +199,12 @@ class Mock extends Scenario {
       for (let size = 0; next < Math.min(end, log.length) && batch.length < BATCH && size < 1e5; ) {
         const record = log.at(next++);
         this.recordsRead++;
-        size += record.text.length;
         if (record.time === DAMAGED.time) {
           end = next;
           if (!this.hidesErrors) batch.push({ stream: 3, text: "Error grabbing logs: EOF\n" });
         } else if (record.time >= since && (!latest || record.time <= latest)) {
           batch.push(record);
+          size += record.text.length;
         }
       }
       return batch;

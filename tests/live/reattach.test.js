@@ -313,12 +313,15 @@ suite("resuming", () => {
     await d.follow("web").ends(1, /a line may be altered/);
   });
 
-  scenario("so is one that was not checked, if the clock was then set back", async (d) => {
-    const lines = count(1, 20).map((n) => `${n} ${stamp(d.clock)} sharp`);
+  scenario("a time on every line of a TTY costs few requests, and hides no restart", async (d) => {
+    const lines = count(1, 5000).map((n) => `${n} ${stamp(d.clock + BigInt(n))} sharp`);
     const web = d.run(d.create("web", { tty: true }), [...lines, { text: "bye" }]);
-    d.clock -= 3600n * SECOND;
-    d.run(web, ["hello", "again"]);
-    await d.follow("web").ends(1, /a line may be altered/);
+    d.clock -= HOUR;
+    d.start(web, ["hello"]);
+    d.clock += 2n * HOUR; // so that no later line shows that it was set back
+    d.stop(d.print(web, lines));
+    await d.follow("web").endsWith([...lines, "bye", "hello", ...lines]);
+    assert.ok(d.requests.length < 20, `it made ${d.requests.length} requests`);
   });
 
   scenario("alternating lines that share one time come once", async (d) => {

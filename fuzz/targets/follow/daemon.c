@@ -268,7 +268,7 @@ bool daemon_continue_log(const model_daemon *d, model_answer *a)
         }
         if (is_left_out(a) || !is_requested(d, a, r))
             continue;
-        const int stamp_size = a->request.until ? 0 : write_stamp(payload, r->time);
+        const int stamp_size = a->request.unstamped ? 0 : write_stamp(payload, r->time);
 
         send(d, a, r->stream,
              (size_t)stamp_size + daemon_text(d, c, a->next, payload + stamp_size));

@@ -116,7 +116,7 @@ static void end_exchange(channel c, long status, const char *fault)
 {
     NOTE("  The %s ends: %s", channel_names[c], fault ? fault : "complete");
     w.exchanges[c].stage = UNUSED;
-    if (c == QUERY && !w.exchanges[c].is_inspection)
+    if (c == QUERY && w.machine.check.scope == ONE_LINE)
         w.stamp_unchecked |= status == 404 || (!fault && !w.exchanges[c].answer.in_window);
     machine_ended(&w.machine, c, (answer_end){.status = status, .fault = fault});
 }
@@ -198,10 +198,12 @@ bool world_serve(size_t frames)
 {
     const machine_state before = w.machine.state;
     const bool had_input = !reader_is_empty(&w.machine.reader);
+    const bool had_room = machine_wants(&w.machine, QUERY);
     unmux_budget budget = {SIZE_MAX, frames};
     const bool more = machine_serve(&w.machine, &budget);
 
     return more || budget.frames < frames || w.machine.state != before ||
+           had_room != machine_wants(&w.machine, QUERY) ||
            (had_input && reader_is_empty(&w.machine.reader));
 }
 
