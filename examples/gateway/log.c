@@ -9,18 +9,26 @@
 #include "../common/transfer.h"
 #include "../common/turns.h"
 #include "audience.h"
+#include "summary.h"
 #include "unmux_pump.h"
 
+#define STORED_LOG "logs?stdout=1&stderr=1"
+#define LIVE_LOG STORED_LOG "&follow=1"
+
 enum {
+    HTTP_CONFLICT = 409,
     MAX_BACKLOG = 65536,
     LONGEST_LINE = 65536 /* a longer one is sent in parts */
 };
 
 struct log {
     struct audience audience;
-    struct transfer transfer; /* first the container's inspection, and then its log */
+    struct transfer transfer; /* the inspection, then the log, and then a live log's check */
     struct evbuffer *backlog; /* what the transfer has brought; empty, it holds no memory */
-    bool ended;               /* the log's transfer is over, though a backlog may be left */
+    bool ended;               /* the transfers are over, though a backlog may be left */
+    const char *fault;        /* from then on, why the log is incomplete, or null */
+    struct summary received;
+    struct summary stored; /* as the check finds it */
 
     unmux_connection connection;
     unmux_node node;
@@ -36,6 +44,7 @@ static void stop(struct log *log)
     turns_remove(&log->node);
     evbuffer_drain(log->backlog, evbuffer_get_length(log->backlog));
     log->ended = false;
+    log->fault = NULL;
 }
 
 static void fail(struct log *log, const char *cause)
@@ -47,7 +56,7 @@ static void fail(struct log *log, const char *cause)
 
 static void fail_with_offset(struct log *log, unmux_action reason)
 {
-    const char *cause = log->transfer.fault ? log->transfer.fault : unmux_action_text(reason);
+    const char *cause = log->fault ? log->fault : unmux_action_text(reason);
     char message[sizeof log->transfer.request.fault + 32];
 
     snprintf(message, sizeof message, "%s, at byte %" PRIu64, cause,
@@ -65,7 +74,7 @@ static unmux_action pump_first_run(struct log *log, unmux_budget *budget)
     const uint8_t *data = evbuffer_pullup(log->backlog, (ev_ssize_t)size); /* copies nothing */
 
     if (log->ended && evbuffer_get_length(log->backlog) == 0)
-        unmux_feed_end(&log->connection, !log->transfer.fault);
+        unmux_feed_end(&log->connection, !log->fault);
     log->connection.input = (unmux_input){data, size};
 
     const unmux_action action = unmux_pump(&log->connection, budget);
@@ -131,22 +140,68 @@ static bool on_log_bytes(void *context, const char *data, size_t size)
         turns_wake(&log->node);
     if (evbuffer_add(log->backlog, data, size) != 0)
         errx(EXIT_FAILURE, "out of memory");
+    summary_add(&log->received, data, size);
     return true;
 }
 
-static void on_log_end(void *context)
+static void end_input(struct log *log, const char *fault)
+{
+    log->ended = true;
+    log->fault = fault;
+    turns_wake(&log->node);
+}
+
+static void on_stored_end(void *context)
 {
     struct log *log = context;
 
-    log->ended = true;
-    turns_wake(&log->node);
+    end_input(log, log->transfer.fault);
+}
+
+static bool on_check_bytes(void *context, const char *data, size_t size)
+{
+    struct log *log = context;
+
+    summary_add(&log->stored, data, size);
+    return true;
+}
+
+/* A container that was run with --rm leaves nothing to check. dockerd's live log is then trusted,
+ * but podman's is not, since it often lacks lines. */
+static void on_check_end(void *context)
+{
+    struct log *log = context;
+    const struct request *request = &log->transfer.request;
+    const bool is_removed = request->status == HTTP_NOTFOUND || request->status == HTTP_CONFLICT;
+    struct curl_header *header;
+    const bool is_podman = curl_easy_header(request->curl, "Libpod-Api-Version", 0, CURLH_HEADER,
+                                            -1, &header) == CURLHE_OK;
+
+    if (is_removed && !is_podman)
+        end_input(log, NULL);
+    else if (log->transfer.fault)
+        end_input(log, "lines may be missing: the live log could not be checked");
+    else if (!summary_covers(&log->received, &log->stored))
+        end_input(log, "the stored log has lines that the live log lacked");
+    else
+        end_input(log, NULL);
+}
+
+/* A daemon can leave lines out of a live log, and still end it as if it were whole. */
+static void on_live_end(void *context)
+{
+    struct log *log = context;
+
+    if (log->transfer.fault)
+        end_input(log, log->transfer.fault);
+    else
+        ask(log, STORED_LOG, on_check_bytes, on_check_end);
 }
 
 static void follow(struct log *log, bool has_tty, bool is_running)
 {
-    /* podman cuts the log of a stopped container short if it is asked to follow it. */
-    const char *action = is_running ? "logs?stdout=1&stderr=1&follow=1" : "logs?stdout=1&stderr=1";
-
+    log->received = (struct summary){0};
+    log->stored = (struct summary){0};
     log->connection = (unmux_connection){
         .line_sink = audience_publish,
         .context = &log->audience,
@@ -154,7 +209,12 @@ static void follow(struct log *log, bool has_tty, bool is_running)
         .lines.out = {.data = log->out, .capacity = sizeof log->out},
         .lines.err = {.data = log->err, .capacity = sizeof log->err},
     };
-    ask(log, action, on_log_bytes, on_log_end);
+
+    /* podman cuts the log of a stopped container short if it is asked to follow it. */
+    if (is_running)
+        ask(log, LIVE_LOG, on_log_bytes, on_live_end);
+    else
+        ask(log, STORED_LOG, on_log_bytes, on_stored_end);
 }
 
 static void on_inspection(void *context)

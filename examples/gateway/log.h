@@ -1,5 +1,5 @@
-/* One container's log. The gateway follows it, with one request to the daemon, for as long as it
- * has clients. */
+/* One container's log. The gateway follows it, with one request to the daemon at a time, for as
+ * long as it has clients. */
 #ifndef GATEWAY_LOG_H
 #define GATEWAY_LOG_H
 

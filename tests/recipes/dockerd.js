@@ -20,6 +20,15 @@ scenario("the manual's gateway follows a running container", async (d) => {
   );
 });
 
+scenario("the gateway finds a live log complete when its container stops", async (d) => {
+  await d.start("job", "echo ready; sleep 600");
+  const gateway = await startGateway(d, `${EXAMPLES}/gateway 0 $socket job`);
+  const client = d.spawn("curl", "-sN", "--noproxy", "*", `${gateway.url}/logs/job`);
+  await until(() => client.out.includes("ready"));
+  await d.docker("kill", "job");
+  assert.match((await client.ends(0)).out, /event: end\n/);
+});
+
 scenario("exec passes 8 MB of random bytes through cat", async (d) => {
   await d.output("head -c 8M /dev/urandom >$tmp/in");
   await d.output(`${EXEC} cat <$tmp/in >$tmp/out && cmp $tmp/in $tmp/out`);

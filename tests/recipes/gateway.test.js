@@ -63,16 +63,56 @@ suite("the gateway", () => {
     assert.equal(stdout, textOf(count(1, 2000)));
   });
 
+  // Returns the events of a log whose container stops after `beforeStop` and before `afterStop`.
+  async function eventsOfRun(d, beforeStop, afterStop) {
+    const web = d.start(d.create("web"), ["first"]);
+    const client = subscribe(d, await start(d, "web"), "web");
+    await until(() => client.out.includes("first"));
+    beforeStop(web);
+    d.stop(web);
+    afterStop?.(web);
+    return eventsOf(client);
+  }
+
+  for (const [what, lines] of [
+    ["numbered", count(1, 5000)],
+    ["identical", Array(5000).fill("y")],
+  ])
+    scenario(`podman: a live log of ${what} lines that ends early is a failure`, async (d) => {
+      d.podman = true;
+      const { stdout, end, failure } = await eventsOfRun(d, (web) => d.print(web, lines));
+      assert.ok(stdout.length < textOf(lines).length);
+      assert.equal(end, undefined);
+      assert.match(failure, /lines that the live log lacked/);
+    });
+
+  scenario("a rotated log is complete, unless its last line never came", async (d) => {
+    const print = (web) => d.print(web, ["second", "third"]);
+    const rotate = (web) => (web.log = web.log.slice(2));
+    const whole = await eventsOfRun(d, print, rotate);
+    assert.deepEqual([whole.stdout, whole.end], ["first\nsecond\nthird\n", ""]);
+
+    d.remove(d.find("web")[0]);
+    const cut = await eventsOfRun(d, print, (web) => rotate(web) && d.print(web, ["last"]));
+    assert.match(cut.failure, /lines that the live log lacked/);
+  });
+
+  scenario("the live log of a removed container is trusted, except on podman", async (d) => {
+    const remove = (web) => d.remove(web);
+    assert.equal((await eventsOfRun(d, () => {}, remove)).end, "");
+    d.podman = true;
+    assert.match((await eventsOfRun(d, () => {}, remove)).failure, /could not be checked/);
+  });
+
   // The sanitizers would hide its memory.
   for (const folder of [EXAMPLES, "build/examples"])
     scenario(
       `a client that stops reading is dropped, and spares the rest: ${folder}`,
       async (d) => {
         const { bytes, out, err } = await generate(d, "log", "logs --size 20M");
-        d.answer("web", bytes, (response) =>
-          hasClients(gateway, 3).then(() => response.end(bytes)),
-        );
         const gateway = await start(d, "web", folder);
+        const allJoined = hasClients(gateway, 3);
+        d.answer("web", bytes, (response) => allJoined.then(() => response.end(bytes)));
         const before = gateway.usage.peakKib;
         d.shell(`curl -sN ${gateway.url}/logs/web | sleep 600`);
         for (const reader of [subscribe(d, gateway, "web"), subscribe(d, gateway, "web")]) {
