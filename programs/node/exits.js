@@ -12,42 +12,67 @@ const timers = require("node:timers");
 /** @import { Source, Stream } from "./source.js" */
 /** @typedef {ClientRequest & { socketPath?: string, res?: IncomingMessage }} Request */
 
+/** @typedef {{ daemon: string, container: string }} Target The container is as it was named. */
+
 /** A stream may stay open after the exit. It counts as written once two checks find it idle. */
 const CHECK_MS = 500;
+/** More than the daemon's buffers and both ends of a TCP connection hold. */
+const MOST_UNREAD_AT_EXIT = 16 * 1024 * 1024;
 
-/** @type {Map<WeakRef<Source>, string>} Attached streams, with their containers. */
+/** @type {Map<WeakRef<Source>, Target | undefined>} Attached streams, with what they asked for. */
 const attached = new Map();
 /** @type {FinalizationRegistry<WeakRef<Source>>} */
 const collected = new FinalizationRegistry((reference) => attached.delete(reference));
 /** @type {WeakMap<object, Request>} By socket, since an upgraded one forgets its request. */
-const attachRequests = new WeakMap();
+const requests = new WeakMap();
 
 /**
  * @param {Request | null | undefined} request
  * @param {"attach" | "wait"} action
- * @returns {string | undefined} the daemon and the container, if the request is for that action
+ * @returns {Target | undefined} if the request is for that action
  */
-function containerOf(request, action) {
+function targetOf(request, action) {
   const match = request?.path?.match(/\/containers\/([^/?]+)\/(\w+)(\?|$)/);
   if (!request || match?.[2] !== action) return undefined;
-  return `${request.socketPath} ${request.getHeader("host")} ${match[1]}`;
+  return { daemon: `${request.socketPath} ${request.getHeader("host")}`, container: match[1] };
 }
 
 /**
+ * A container goes by its name, its ID or any start of that, and a name can look like an ID.
+ * @param {string} a
+ * @param {string} b
+ * @returns {boolean}
+ */
+function mayBeOneContainer(a, b) {
+  const [shorter, longer] = a.length < b.length ? [a, b] : [b, a];
+  if (/^[\da-f]{64}$/.test(shorter)) return false;
+  return [shorter, longer].some((name) => /^[\da-f]+$/.test(name));
+}
+
+/**
+ * A stream that is not surely the container's is told by its end, which follows the exit. So it is
+ * read ahead of its outputs until the second check, and is waited for only if that end has come.
  * @param {Source} source
+ * @param {boolean} isSure
  * @returns {Promise<void>}
  */
-function written(source) {
+function written(source, isSure) {
+  const readAhead = isSure ? 0 : MOST_UNREAD_AT_EXIT;
+  source.changeBufferSize(readAhead);
   return new Promise((resolve) => {
     let visits = source.visits;
+    let checks = 0;
     let idleChecks = 0;
     const timer = timers.setInterval(() => {
+      checks++;
       idleChecks = source.idle && source.visits === visits ? idleChecks + 1 : 0;
       visits = source.visits;
-      if (idleChecks === 2) done();
+      const isAnothers = !isSure && checks === 2 && !source.allArrived;
+      if (idleChecks === 2 || isAnothers) done();
     }, CHECK_MS);
     const done = () => {
       timers.clearInterval(timer);
+      source.changeBufferSize(-readAhead);
       source.stream.removeListener("end", done).removeListener("close", done);
       resolve();
     };
@@ -56,14 +81,24 @@ function written(source) {
 }
 
 /**
- * @param {string} container
+ * @param {Target} waited
  * @returns {Promise<unknown> | undefined} unless all its attached streams are over
  */
-function allWritten(container) {
+function allWritten(waited) {
+  const sure = [];
+  const possible = [];
+  for (const [reference, target] of attached) {
+    if (target && target.daemon !== waited.daemon) continue;
+    if (target?.container === waited.container) sure.push(reference);
+    else if (!target || mayBeOneContainer(target.container, waited.container))
+      possible.push(reference);
+  }
+
+  const isSure = sure.length > 0;
   const waits = [];
-  for (const [reference, itsContainer] of attached) {
-    const source = itsContainer === container && reference.deref();
-    if (source && !source.finished) waits.push(written(source));
+  for (const reference of isSure ? sure : possible) {
+    const source = reference.deref();
+    if (source && !source.finished) waits.push(written(source, isSure));
   }
   return waits.length > 0 ? Promise.all(waits) : undefined;
 }
@@ -71,12 +106,12 @@ function allWritten(container) {
 /**
  * The headers come at once, and the body's end at the exit.
  * @param {IncomingMessage} response to /wait
- * @param {string} container
+ * @param {Target} target
  */
-function delayEnd(response, container) {
+function delayEnd(response, target) {
   const { push } = response;
   response.push = (chunk) => {
-    const delay = chunk === null && allWritten(container);
+    const delay = chunk === null && allWritten(target);
     if (!delay) return push.call(response, chunk);
     delay.then(() => push.call(response, null));
     return false;
@@ -86,13 +121,13 @@ function delayEnd(response, container) {
 /**
  * Back-pressure delays the exit itself, so the timeout starts again once the output is written.
  * @param {Request} request for /wait
- * @param {string} container
+ * @param {Target} target
  */
-function delayTimeout(request, container) {
+function delayTimeout(request, target) {
   const { emit } = request;
   const timeOut = () => request.res?.complete || emit.call(request, "timeout");
   request.emit = (event, /** @type {any[]} */ ...args) => {
-    const delay = event === "timeout" && allWritten(container);
+    const delay = event === "timeout" && allWritten(target);
     if (!delay) return emit.call(request, event, ...args);
     const ms = request.socket?.timeout;
     delay.then(() => timers.setTimeout(timeOut, ms).unref());
@@ -101,32 +136,34 @@ function delayTimeout(request, container) {
 }
 
 /** @param {Request | null | undefined} request */
-function noteAttach(request) {
-  if (request?.socket && containerOf(request, "attach"))
-    attachRequests.set(request.socket, request);
+function noteRequest(request) {
+  if (request?.socket) requests.set(request.socket, request);
 }
 
 subscribe("http.client.request.start", (message) => {
   const { request } = /** @type {{ request: Request }} */ (message);
-  noteAttach(request);
-  const container = containerOf(request, "wait");
-  if (!container) return;
-  delayTimeout(request, container);
-  request.prependListener("response", (response) => delayEnd(response, container));
+  noteRequest(request);
+  const target = targetOf(request, "wait");
+  if (!target) return;
+  delayTimeout(request, target);
+  request.prependListener("response", (response) => delayEnd(response, target));
 });
 
 // That channel omits a request that is left open for stdin. Its socket leaves the agent to upgrade.
+// This one omits TLS and SSH, so there such a socket may be any container's.
 subscribe("net.client.socket", (message) => {
   const { socket } = /** @type {{ socket: Stream }} */ (message);
-  socket.once("agentRemove", () => noteAttach(socket._httpMessage));
+  socket.once("agentRemove", () => noteRequest(socket._httpMessage));
 });
 
 /** @param {Source} source which may or may not be attached to a container */
 exports.delayExit = (source) => {
   const { stream } = source;
-  const container = containerOf(stream.req ?? attachRequests.get(stream), "attach");
-  if (!container) return;
+  const request = stream.req ?? requests.get(stream);
+  const target = targetOf(request, "attach");
+  const isUnknown = !request && source.live;
+  if (!target && !isUnknown) return;
   const reference = new WeakRef(source);
-  attached.set(reference, container);
+  attached.set(reference, target);
   collected.register(source, reference);
 };

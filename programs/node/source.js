@@ -17,6 +17,7 @@ const queue = require("./queue.js");
  * @property {object} [_readableState]
  * @property {boolean} _readableState.readableListening `readable` is what stops the flow
  * @property {boolean} _readableState.ended the last byte has arrived
+ * @property {number} _readableState.highWaterMark
  */
 /** @typedef {{ timeout?: number, setTimeout?(ms: number): unknown }} Timed */
 /** @typedef {Readable & Internals & Timed} Stream */
@@ -180,6 +181,19 @@ class Source {
   /** @returns {boolean} whether anything that has arrived is yet to be written */
   get behind() {
     return this.jobs.some(isBusy) || this.stream.readableLength > 0;
+  }
+
+  /** @returns {boolean} whether nothing more will arrive */
+  get allArrived() {
+    return Boolean(this.ending || this.stream._readableState?.ended);
+  }
+
+  /** @param {number} bytes that the stream may read ahead of its jobs, besides what it may now */
+  changeBufferSize(bytes) {
+    const state = this.stream._readableState;
+    if (!state || bytes === 0) return;
+    state.highWaterMark += bytes;
+    this.unwrappedRead(0);
   }
 
   /** @returns {number} the bytes that have arrived since it last ran dry */

@@ -4,6 +4,7 @@ const assert = require("node:assert/strict");
 const events = require("node:events");
 const fs = require("node:fs");
 const http = require("node:http");
+const net = require("node:net");
 const { PassThrough, Writable } = require("node:stream");
 const { test } = require("node:test");
 const util = require("node:util");
@@ -12,6 +13,7 @@ const { demuxStream } = require("unmux");
 const { HI, BACKLOG, BACKLOG_TEXT, cases, collector, costlyLines } = require("./common.js");
 const { frame, repeat, until, watch } = require("./common.js");
 
+const ID = "a".repeat(64);
 const BLOCK = frame(1, "x".repeat(32768));
 const AsyncFunction = (async () => {}).constructor;
 const readme = fs.readFileSync("programs/node/README.md", "utf8");
@@ -24,12 +26,12 @@ function runExample(word, variables) {
 
 // Like a real one, it sends a container's output once that has started, and answers /wait once the
 // socket has taken the output.
-async function daemon(t, output, { timeout, staysOpen } = {}) {
+async function daemon(t, output, { timeout, staysOpen, agent } = {}) {
   let attached;
   let sent;
   const server = http.createServer((request, response) => {
     const [, action] = request.url.match(/(\w+)(\?|$)/);
-    if (action === "create") return response.writeHead(201).end('{"Id": "a"}');
+    if (action === "create") return response.writeHead(201).end(`{"Id": "${ID}"}`);
     if (action === "logs") return response.write(output, () => staysOpen || response.end());
     if (action === "attach") return (attached = response).flushHeaders();
     if (action === "wait") return sent.then(() => response.end('{"StatusCode": 0}'));
@@ -43,9 +45,9 @@ async function daemon(t, output, { timeout, staysOpen } = {}) {
   t.after(() => server.close().closeAllConnections());
   await events.once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address();
-  const docker = new Docker({ protocol: "http", host: "127.0.0.1", port, timeout });
+  const docker = new Docker({ protocol: "http", host: "127.0.0.1", port, timeout, agent });
   await runExample("modem.demuxStream =", { docker });
-  return { server, docker, container: docker.getContainer("a") };
+  return { server, docker, container: docker.getContainer(ID) };
 }
 
 async function attachAndStart(container, how, options) {
@@ -88,6 +90,42 @@ async function checkWait(how, t) {
 
 cases("so does wait(), for", checkWait, ATTACHED);
 
+// More than the sockets hold, and more than a second's work.
+const LONG_BACKLOG = repeat(BACKLOG, 10);
+
+async function checkOtherName({ name, how, agent }, t) {
+  const { docker, container } = await daemon(t, LONG_BACKLOG, { agent });
+  const got = collector();
+  await attachAndStart(docker.getContainer(name), how, { out: costlyLines(got) });
+  await container.wait();
+  assert.equal(got.size, 10 * BACKLOG_TEXT.length);
+}
+
+// Like those of TLS and SSH, its sockets do not come from net.connect().
+const otherAgent = new http.Agent();
+otherAgent.createConnection = ({ port, host }) => new net.Socket().connect(port, host);
+
+cases("and so it does if the attach has", checkOtherName, {
+  "the container's name": { name: "web" },
+  "the container's name, and stdin": { name: "web", how: { stdin: true } },
+  "a short ID": { name: ID.slice(0, 12), how: { hijack: true } },
+  "a socket that hides its request": {
+    name: ID,
+    how: { hijack: true, stdin: true },
+    agent: otherAgent,
+  },
+});
+
+test("wait() is not held up for ever by a busy stream that might have been its own", async (t) => {
+  const { docker, container } = await daemon(t, HI, { staysOpen: true });
+  const { stream, out } = await attachAndStart(docker.getContainer("other"));
+  const mark = stream.readableHighWaterMark;
+  const timer = setInterval(() => stream.push(HI), 5);
+  await container.wait().finally(() => clearInterval(timer));
+  assert.ok(out.size > 3);
+  assert.equal(stream.readableHighWaterMark, mark);
+});
+
 async function checkPace(how, t) {
   const { container } = await daemon(t, repeat(BLOCK, 10));
   const out = new Writable({ write() {} });
@@ -101,8 +139,8 @@ test("wait() is not held up by a stream that stays open, or by another container
   const { docker, container } = await daemon(t, HI, { staysOpen: true });
   const { log } = await attachAndStart(container);
   const order = [];
-  const wait = (each) => each.wait().then(() => order.push(each.id));
-  await Promise.all([container, docker.getContainer("b")].map(wait));
+  const wait = (each) => each.wait().then(() => order.push(each.id[0]));
+  await Promise.all([container, docker.getContainer("b".repeat(64))].map(wait));
   assert.deepEqual([order, log], [["b", "a"], ["hi\n"]]);
 });
 
