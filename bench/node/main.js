@@ -50,6 +50,8 @@ const scenarios = [
   { ...costly, scenario: "costly", decoders: [MODEM, "unmux", "batched"] },
   { ...usual, scenario: "backlog", decoders: CLOSE, runs: 7 },
   { ...usual, scenario: "backlog", decoders: ALL.filter((name) => !CLOSE.includes(name)) },
+  // Long enough for the fast lane to spend the credit that it starts with.
+  { ...usual, scenario: "backlog-longer", decoders: CLOSE, warmUpMs: 7000, ms: 3000 },
   { ...tiny, decoders: CLOSE, runs: 3 },
   { ...tiny, decoders: [MODEM, "unmux-joined", "docker-modem-5.0.7"] },
   { ...slow, scenario: "slow-consumer" },

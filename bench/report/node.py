@@ -16,6 +16,8 @@ def label(run: Row) -> str:
         words = f"{seconds} behind a slow output"
     elif scenario == "tiny":
         words = "backlogs of tiny frames"
+    elif scenario == "backlog-longer":
+        words = "backlogs that have lasted for some seconds"
     else:
         words = "backlogs"
     return f"{words}, {cost(run.write_ns)} a write" if run.write_ns > 0 else words
