@@ -207,7 +207,9 @@ static void catch_up(machine *m)
 
     read_plan plan = plan_for(m, SNAPSHOT);
 
-    if (tail == b->safe_tail)
+    /* The log may have grown since that tail began at the damage. So it counts as the start only
+     * for a position that nothing else can anchor. */
+    if (tail == b->safe_tail && b->position.anchor != AFTER_RECORD)
         plan.anchor = AT_START;
     plan.position = &b->position;
     plan.all_new = !has_position(m) && tail == b->first_tail;

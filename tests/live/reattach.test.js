@@ -237,6 +237,13 @@ suite("resuming", () => {
     });
   }
 
+  scenario("identical lines are all shown, though a damaged record lies just before", async (d) => {
+    const web = d.start(d.create("web"), [DAMAGED, "1", "2"]);
+    const f = await d.reattach(["--tail", "0", web.Id]);
+    d.print(web, Array(9).fill({ text: "same\n", time: d.tick() }));
+    await finish(d, f, d.stop(web), Array(9).fill("same"));
+  });
+
   for (const time of [1700000000n * SECOND, 2n ** 63n - 1n])
     scenario(`a position at ${stamp(time)} that is rotated away is reported`, async (d) => {
       const web = d.run(d.create("web"), [{ text: "1\n", time }]);
