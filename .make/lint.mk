@@ -22,11 +22,12 @@ lint-tidy:
 		-fno-caret-diagnostics
 	@clang-tidy --quiet bench/throughput/main.cc -- -std=c++17 -Ikernel -I. -fno-caret-diagnostics
 
+# Some of gcc's warnings come from its optimiser. clang needs only to parse.
 lint-warnings: build/flags
-	@set -e; for compiler in gcc clang; do \
+	@set -e; for compiler in 'gcc -c' 'clang -fsyntax-only'; do \
 		for file in $(filter-out tests/%,$(C_FILES)); do \
 			case $$file in kernel/*) flags=-std=c99 ;; *) flags="$(LINT_FLAGS)" ;; esac; \
-			$$compiler $$flags $(WARNINGS) -O2 -c -o build/obj/lint.o $$file; \
+			$$compiler $$flags $(WARNINGS) -O2 -o build/obj/lint.o $$file; \
 		done; \
 		$$compiler -std=c++17 -Ikernel -I. -Wall -Wextra -Wconversion -Werror -fsyntax-only \
 			bench/throughput/main.cc; \
