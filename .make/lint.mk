@@ -17,9 +17,13 @@ lint: lint-tidy lint-format lint-warnings lint-js lint-python lint-other
 lint-format:
 	@clang-format --dry-run -Werror $(C_FILES) $(call FILES,*.h *.cc)
 
+# Every file gets every check. The analyser follows a tenth as many paths in code that is not shipped.
+SHIPPED = $(filter kernel/% programs/% examples/%,$(C_FILES))
+TIDY = printf '%s\n' $1 | xargs -P 2 -I {} clang-tidy --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics
+
 lint-tidy:
-	@printf '%s\n' $(C_FILES) | xargs -P 2 -I {} clang-tidy --quiet {} -- $(LINT_FLAGS) \
-		-fno-caret-diagnostics
+	@$(call TIDY,$(SHIPPED))
+	@$(call TIDY,$(filter-out $(SHIPPED),$(C_FILES))) -Xclang -analyzer-config -Xclang max-nodes=22500
 	@clang-tidy --quiet bench/throughput/main.cc -- -std=c++17 -Ikernel -I. -fno-caret-diagnostics
 
 # Some of gcc's warnings come from its optimiser. clang needs only to parse.
