@@ -9,19 +9,20 @@ $(call test_build,build/cross/$2,$1-gcc -O2 -static -Itests/cross)
 .PHONY: test-cross-$2
 test-cross: test-cross-$2
 test-cross-$2: $(CROSS_TESTS:%=build/cross/$2/%)
-	@echo "On $2:" && for test in $$^; do qemu-$2 $3 $$$$test || exit; done
+	@echo "On $2:" && for test in $$^; do qemu-$2 $$$$test || exit; done
 endef
 $(foreach pair,$(CROSS),$(eval $(call cross_test,$(firstword $(subst :, ,$(pair))),$(lastword $(subst :, ,$(pair))))))
 
-# An x86-64 processor without AVX2 must get the portable path.
+# An x86-64 processor must get the portable path if it lacks AVX2, or if its system does not save the
+# wide registers. Only the split has another path.
 ifeq ($(shell uname -m),x86_64)
-$(eval $(call cross_test,x86_64-linux-gnu,x86_64,-cpu Nehalem))
+$(eval $(call test_build,build/cross/x86_64,x86_64-linux-gnu-gcc -O2 -static -Itests/cross))
 
-# So must one that has only AVX, or whose system does not save the wide registers.
 .PHONY: test-cross-paths
 test-cross: test-cross-paths
-test-cross-paths: build/cross/x86_64/split
-	@for cpu in SandyBridge Haswell,-xsave Haswell,-avx Haswell; do \
+test-cross-paths: build/cross/x86_64/split build/cross/x86_64/fuzz-split
+	@echo "On Nehalem:" && qemu-x86_64 -cpu Nehalem build/cross/x86_64/fuzz-split
+	@for cpu in Nehalem SandyBridge Haswell,-xsave Haswell,-avx Haswell; do \
 		echo "On $$cpu:" && qemu-x86_64 -cpu $$cpu,check=off $< || exit; \
 	done
 endif
