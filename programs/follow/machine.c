@@ -159,6 +159,11 @@ static bool reads_live(const machine *m)
     return !m->latest.podman || m->latest.auto_remove;
 }
 
+static bool has_one_run(const machine *m)
+{
+    return m->latest.auto_remove && m->latest.first_run;
+}
+
 /* With a tail, the assembler applies `since`. If the daemon did, and left nothing, there would be
  * no record to mark where the tail was taken. */
 static int64_t daemon_since(const machine *m)
@@ -230,7 +235,8 @@ static void follow(machine *m)
     plan.all_new = !has_position(m);
     if (plan.all_new)
         plan.anchor = AT_START;
-    plan.spans_runs = !m->live_is_open; /* or else a snapshot has had all earlier runs */
+    /* An answer that was held back comes after a snapshot, which has had all earlier runs. */
+    plan.spans_runs = !m->live_is_open && !has_one_run(m);
     reader_start(&m->reader, plan);
     m->state = FOLLOWING;
     host_set_timer(m, SILENCE_MS);
@@ -555,8 +561,7 @@ static void end_check(machine *m)
  * only run once, it must be text. */
 static void on_stamp_absent(machine *m, answer_end end)
 {
-    const bool has_one_run = m->latest.auto_remove && m->latest.first_run;
-    const bool can_be_daemons = !has_one_run || m->reader.assembler.restamps;
+    const bool can_be_daemons = !has_one_run(m) || m->reader.assembler.restamps;
 
     if (end.fault && !means_absent(end.status)) {
         m->current->coverage = UNREAD;
@@ -588,9 +593,9 @@ static bool check_stamp(machine *m)
     }
     if (!m->answers[QUERY].ended)
         return false;
+    end_check(m);
     if (is_one_line)
         on_stamp_absent(m, m->answers[QUERY].end);
-    end_check(m);
     return true;
 }
 
@@ -629,7 +634,9 @@ bool machine_serve(machine *m, unmux_budget *budget)
         case READ_YIELDED:
             return true;
         case READ_UNSURE:
-            if (!check_stamp(m))
+            if (m->state == FOLLOWING && m->reader.plan.spans_runs)
+                try_again(m); /* after a snapshot, a live answer needs no checks */
+            else if (!check_stamp(m))
                 return false;
             break;
         case READ_SUSPECT:

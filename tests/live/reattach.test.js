@@ -331,6 +331,19 @@ suite("resuming", () => {
     assert.ok(d.requests.length < 20, `it made ${d.requests.length} requests`);
   });
 
+  for (const rm of [false, true])
+    scenario(`a time on every line of a live TTY costs no request, --rm ${rm}`, async (d) => {
+      const lines = count(1, 30).map((n) => `${n} ${stamp(d.clock + BigInt(n))} sharp`);
+      const web = d.start(d.create("web", { tty: true, rm }), lines.slice(0, 1));
+      const f = await d.reattach(["web"], lines.slice(0, 1));
+      const before = d.requests.length;
+      for (let shown = 1; shown < lines.length; shown++) {
+        d.print(web, [lines[shown]]);
+        await f.shows(lines.slice(0, shown + 1));
+      }
+      assert.equal(d.requests.length, before);
+    });
+
   scenario("alternating lines that share one time come once", async (d) => {
     const time = d.tick();
     const lines = Array(100).fill(["ping", "pong"]).flat();
