@@ -16,8 +16,6 @@ const timers = require("node:timers");
 
 /** A stream may stay open after the exit. It counts as written once two checks find it idle. */
 const CHECK_MS = 500;
-/** More than the daemon's buffers and both ends of a TCP connection hold. */
-const MOST_UNREAD_AT_EXIT = 16 * 1024 * 1024;
 
 /** @type {Map<WeakRef<Source>, Target | undefined>} Attached streams, with what they asked for. */
 const attached = new Map();
@@ -44,9 +42,8 @@ function targetOf(request, action) {
  * @returns {boolean}
  */
 function mayBeOneContainer(a, b) {
-  const [shorter, longer] = a.length < b.length ? [a, b] : [b, a];
-  if (/^[\da-f]{64}$/.test(shorter)) return false;
-  return [shorter, longer].some((name) => /^[\da-f]+$/.test(name));
+  const areFullIds = [a, b].every((name) => /^[\da-f]{64}$/.test(name));
+  return !areFullIds && [a, b].some((name) => /^[\da-f]+$/.test(name));
 }
 
 /**
@@ -57,8 +54,7 @@ function mayBeOneContainer(a, b) {
  * @returns {Promise<void>}
  */
 function written(source, isSure) {
-  const readAhead = isSure ? 0 : MOST_UNREAD_AT_EXIT;
-  source.changeBufferSize(readAhead);
+  if (!isSure) source.startReadingAhead();
   return new Promise((resolve) => {
     let visits = source.visits;
     let checks = 0;
@@ -72,15 +68,17 @@ function written(source, isSure) {
     }, CHECK_MS);
     const done = () => {
       timers.clearInterval(timer);
-      source.changeBufferSize(-readAhead);
-      source.stream.removeListener("end", done).removeListener("close", done);
+      if (!isSure) source.stopReadingAhead();
+      source.onFinish.delete(done);
       resolve();
     };
-    source.stream.on("end", done).on("close", done);
+    source.onFinish.add(done);
   });
 }
 
 /**
+ * If a stream has the container's name as the wait does, the others are taken for other containers'.
+ * That spares docker.run() the second that it would take to rule them out.
  * @param {Target} waited
  * @returns {Promise<unknown> | undefined} unless all its attached streams are over
  */
@@ -135,6 +133,14 @@ function delayTimeout(request, target) {
   };
 }
 
+/** @param {Target} waited whose streams from earlier runs say nothing about this one */
+function forgetFinished(waited) {
+  for (const [reference, target] of attached) {
+    const isOver = reference.deref()?.finished ?? true;
+    if (isOver && target?.container === waited.container) attached.delete(reference);
+  }
+}
+
 /** @param {Request | null | undefined} request */
 function noteRequest(request) {
   if (request?.socket) requests.set(request.socket, request);
@@ -145,6 +151,7 @@ subscribe("http.client.request.start", (message) => {
   noteRequest(request);
   const target = targetOf(request, "wait");
   if (!target) return;
+  forgetFinished(target);
   delayTimeout(request, target);
   request.prependListener("response", (response) => delayEnd(response, target));
 });

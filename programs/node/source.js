@@ -31,6 +31,8 @@ const queue = require("./queue.js");
 const MARKER = Buffer.alloc(1);
 const PERIOD_MS = 900; // under the second after which a full output looks at its waiters again
 const BYTES_EACH_PERIOD = 384 * 1024;
+/** More than the daemon's buffers and both ends of a TCP connection hold. */
+const READ_AHEAD = 16 * 1024 * 1024;
 
 /** @type {(job: Job) => boolean} */
 const isBusy = (job) => job.busy;
@@ -47,6 +49,9 @@ class Source {
   /** @type {Ending | undefined} The stream has stopped, and what had arrived is being written. */
   ending;
   finished = false;
+  /** @type {Set<() => void>} */
+  onFinish = new Set();
+  readersAhead = 0;
   /** The bytes read since it last ran dry. */
   run = 0;
   /** The bytes that a live stream has yet to read before `periodEnd`. */
@@ -188,12 +193,16 @@ class Source {
     return Boolean(this.ending || this.stream._readableState?.ended);
   }
 
-  /** @param {number} bytes that the stream may read ahead of its jobs, besides what it may now */
-  changeBufferSize(bytes) {
+  /** Until each call is matched by the next function, input is buffered though the jobs are busy. */
+  startReadingAhead() {
     const state = this.stream._readableState;
-    if (!state || bytes === 0) return;
-    state.highWaterMark += bytes;
+    if (this.readersAhead++ === 0 && state) state.highWaterMark += READ_AHEAD;
     this.unwrappedRead(0);
+  }
+
+  stopReadingAhead() {
+    const state = this.stream._readableState;
+    if (--this.readersAhead === 0 && state) state.highWaterMark -= READ_AHEAD;
   }
 
   /** @returns {number} the bytes that have arrived since it last ran dry */
@@ -295,6 +304,7 @@ class Source {
         queue.throwLater(error);
       }
     }
+    for (const listener of this.onFinish) listener();
   }
 }
 

@@ -90,15 +90,13 @@ async function checkWait(how, t) {
 
 cases("so does wait(), for", checkWait, ATTACHED);
 
-// More than the sockets hold, and more than a second's work.
-const LONG_BACKLOG = repeat(BACKLOG, 10);
-
-async function checkOtherName({ name, how, agent }, t) {
-  const { docker, container } = await daemon(t, LONG_BACKLOG, { agent });
+async function checkOtherName({ name, how, agent, ranBefore, copies = 1 }, t) {
+  const { docker, container } = await daemon(t, repeat(BACKLOG, copies), { agent });
   const got = collector();
+  if (ranBefore) await (await attachAndStart(container)).done;
   await attachAndStart(docker.getContainer(name), how, { out: costlyLines(got) });
   await container.wait();
-  assert.equal(got.size, 10 * BACKLOG_TEXT.length);
+  assert.equal(got.size, copies * BACKLOG_TEXT.length);
 }
 
 // Like those of TLS and SSH, its sockets do not come from net.connect().
@@ -106,8 +104,10 @@ const otherAgent = new http.Agent();
 otherAgent.createConnection = ({ port, host }) => new net.Socket().connect(port, host);
 
 cases("and so it does if the attach has", checkOtherName, {
-  "the container's name": { name: "web" },
+  "the container's name, and over a second's work": { name: "web", copies: 10 },
+  "the name, after a run that was attached by ID": { name: "web", ranBefore: true },
   "the container's name, and stdin": { name: "web", how: { stdin: true } },
+  "a name that is longer than an ID": { name: "web".repeat(30) },
   "a short ID": { name: ID.slice(0, 12), how: { hijack: true } },
   "a socket that hides its request": {
     name: ID,
@@ -121,7 +121,8 @@ test("wait() is not held up for ever by a busy stream that might have been its o
   const { stream, out } = await attachAndStart(docker.getContainer("other"));
   const mark = stream.readableHighWaterMark;
   const timer = setInterval(() => stream.push(HI), 5);
-  await container.wait().finally(() => clearInterval(timer));
+  const waits = Array.from({ length: 20 }, () => container.wait());
+  await Promise.all(waits).finally(() => clearInterval(timer));
   assert.ok(out.size > 3);
   assert.equal(stream.readableHighWaterMark, mark);
 });
