@@ -23,6 +23,7 @@ enum {
 
 struct log {
     struct audience audience;
+    char id[65];              /* the name may pass to another container */
     struct transfer transfer; /* the inspection, then the log, and then a live log's check */
     struct evbuffer *backlog; /* what the transfer has brought; empty, it holds no memory */
     bool ended;               /* the transfers are over, though a backlog may be left */
@@ -114,11 +115,11 @@ unmux_status log_serve(void *context, unmux_budget *budget)
 
 /* ---- Requests to the daemon ---- */
 
-static void ask(struct log *log, const char *action,
+static void ask(struct log *log, const char *container, const char *action,
                 bool (*on_body)(void *context, const char *data, size_t size),
                 void (*on_end)(void *context))
 {
-    char *url = request_url("containers", log->audience.name, action);
+    char *url = request_url("containers", container, action);
 
     transfer_stop(&log->transfer);
     log->transfer = (struct transfer){
@@ -166,6 +167,12 @@ static bool on_check_bytes(void *context, const char *data, size_t size)
     return true;
 }
 
+static void end_unchecked(struct log *log, const char *cause)
+{
+    warnx("%s: %s", log->audience.name, cause);
+    end_input(log, "lines may be missing: the live log could not be checked");
+}
+
 /* A container that was run with --rm leaves nothing to check. dockerd's live log is then trusted,
  * but podman's is not, since it often lacks lines. */
 static void on_check_end(void *context)
@@ -180,7 +187,7 @@ static void on_check_end(void *context)
     if (is_removed && !is_podman)
         end_input(log, NULL);
     else if (log->transfer.fault)
-        end_input(log, "lines may be missing: the live log could not be checked");
+        end_unchecked(log, log->transfer.fault);
     else if (!summary_covers(&log->received, &log->stored))
         end_input(log, "the stored log has lines that the live log lacked");
     else
@@ -195,11 +202,12 @@ static void on_live_end(void *context)
     if (log->transfer.fault)
         end_input(log, log->transfer.fault);
     else
-        ask(log, STORED_LOG, on_check_bytes, on_check_end);
+        ask(log, log->id, STORED_LOG, on_check_bytes, on_check_end);
 }
 
-static void follow(struct log *log, bool has_tty, bool is_running)
+static void follow(struct log *log, const char *id, bool has_tty, bool is_running)
 {
+    snprintf(log->id, sizeof log->id, "%s", id);
     log->received = (struct summary){0};
     log->stored = (struct summary){0};
     log->connection = (unmux_connection){
@@ -212,14 +220,15 @@ static void follow(struct log *log, bool has_tty, bool is_running)
 
     /* podman cuts the log of a stopped container short if it is asked to follow it. */
     if (is_running)
-        ask(log, LIVE_LOG, on_log_bytes, on_live_end);
+        ask(log, log->id, LIVE_LOG, on_log_bytes, on_live_end);
     else
-        ask(log, STORED_LOG, on_log_bytes, on_stored_end);
+        ask(log, log->id, STORED_LOG, on_log_bytes, on_stored_end);
 }
 
 static void on_inspection(void *context)
 {
     struct log *log = context;
+    const char *id;
     int has_tty;
     int is_running;
 
@@ -228,11 +237,11 @@ static void on_inspection(void *context)
 
     if (log->transfer.fault)
         fail(log, log->transfer.fault);
-    else if (json_unpack(answer, "{s:{s:b}, s:{s:b}}", "Config", "Tty", &has_tty, "State",
-                         "Running", &is_running) != 0)
-        fail(log, "the container's inspection lacks Config.Tty or State.Running");
+    else if (json_unpack(answer, "{s:s, s:{s:b}, s:{s:b}}", "Id", &id, "Config", "Tty", &has_tty,
+                         "State", "Running", &is_running) != 0)
+        fail(log, "the container's inspection lacks Id, Config.Tty or State.Running");
     else
-        follow(log, has_tty, is_running);
+        follow(log, id, has_tty, is_running);
     json_decref(answer);
 }
 
@@ -253,7 +262,7 @@ void log_subscribe(struct evhttp_request *request, void *context)
     struct log *log = context;
 
     if (LIST_EMPTY(&log->audience.clients))
-        ask(log, "json", NULL, on_inspection);
+        ask(log, log->audience.name, "json", NULL, on_inspection);
     audience_join(&log->audience, request);
 }
 

@@ -99,9 +99,10 @@ suite("the gateway", () => {
 
   scenario("the live log of a removed container is trusted, except on podman", async (d) => {
     const remove = (web) => d.remove(web);
+    const replace = (web) => remove(web) || d.create("web");
     assert.equal((await eventsOfRun(d, () => {}, remove)).end, "");
     d.podman = true;
-    assert.match((await eventsOfRun(d, () => {}, remove)).failure, /could not be checked/);
+    assert.match((await eventsOfRun(d, () => {}, replace)).failure, /could not be checked/);
   });
 
   // The sanitizers would hide its memory.
