@@ -183,11 +183,14 @@ static void on_check_end(void *context)
     struct curl_header *header;
     const bool is_podman = curl_easy_header(request->curl, "Libpod-Api-Version", 0, CURLH_HEADER,
                                             -1, &header) == CURLHE_OK;
-    const bool is_trusted = is_removed && !is_podman;
 
-    if (log->transfer.fault && !is_trusted)
+    if (is_removed && !is_podman) {
+        end_input(log, NULL);
+        return;
+    }
+    if (log->transfer.fault)
         end_unchecked(log, log->transfer.fault);
-    else if (!is_trusted && !summary_covers(&log->received, &log->stored))
+    else if (!summary_covers(&log->received, &log->stored))
         end_input(log, "the stored log has lines that the live log lacked");
     else
         end_input(log, NULL);
