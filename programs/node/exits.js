@@ -47,8 +47,8 @@ function mayBeOneContainer(a, b) {
 }
 
 /**
- * A stream that is not surely the container's is told by its end, which follows the exit. So it is
- * read ahead of its outputs until the second check, and is waited for only if that end has come.
+ * A container's streams end when it exits. So a stream that may be another container's is read ahead
+ * until the second check, and is waited for after that only if its end has arrived.
  * @param {Source} source
  * @param {boolean} isSure
  * @returns {Promise<void>}
@@ -77,8 +77,8 @@ function written(source, isSure) {
 }
 
 /**
- * If a stream has the container's name as the wait does, the others are taken for other containers'.
- * That spares docker.run() the second that it would take to rule them out.
+ * If one stream was attached with the same name or ID as the wait, the rest are ignored. That spares
+ * docker.run() the second that it would take to rule them out.
  * @param {Target} waited
  * @returns {Promise<unknown> | undefined} unless all its attached streams are over
  */

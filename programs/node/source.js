@@ -193,7 +193,7 @@ class Source {
     return Boolean(this.ending || this.stream._readableState?.ended);
   }
 
-  /** Until each call is matched by the next function, input is buffered though the jobs are busy. */
+  /** Buffers input even while the jobs are busy. Each call needs one of stopReadingAhead(). */
   startReadingAhead() {
     const state = this.stream._readableState;
     if (this.readersAhead++ === 0 && state) state.highWaterMark += READ_AHEAD;
